@@ -1,0 +1,3 @@
+from streamsent.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Commands that work on files of posts, with no Kafka."""
