@@ -1,0 +1,1 @@
+"""From labelled posts to windows and shifts: labellers make partials, one aggregator sums them."""
