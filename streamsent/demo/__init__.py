@@ -1,0 +1,1 @@
+"""A local Apache Kafka, and a sample feed to try streamsent on."""
