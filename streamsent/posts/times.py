@@ -38,6 +38,8 @@ def read_time(value: object, day_first: bool | None = None) -> datetime | None:
                 time = _from_text(value, day_first)
         elif type(value) is int or type(value) is float:
             time = _from_number(value)
+        elif type(value) is datetime:
+            time = value
         else:
             return None
         if time.tzinfo is not UTC:
