@@ -1,1 +1,219 @@
-"""Commands that train, score and explain a model."""
+"""Commands that train and explain a model."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from typer import Option
+
+from streamsent.cli.app import Config, ModelFlag, app
+from streamsent.cli.reading import LabelledInputs, reads_files
+from streamsent.errors import UsageError
+
+if TYPE_CHECKING:
+    from streamsent.model.explaining import Explanation
+
+_BAR_WIDTH = 24
+
+
+@app.command()
+@reads_files
+def train(
+    inputs: LabelledInputs,
+    out: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
+    algorithm: Annotated[
+        Literal["maxent", "svm", "naive-bayes", "binarised-nb", "bernoulli-nb"] | None,
+        Option(help="Default: maxent. naive-bayes is the multinomial kind."),
+    ] = None,
+    start: Annotated[
+        str | None,
+        Option("--from", metavar="MODEL", help="Adapt this model (a folder, or maxent) instead."),
+    ] = None,
+    test: Annotated[
+        Path | None, Option(metavar="FILE", help="Posts to keep out of training, and to score on.")
+    ] = None,
+    classes: Annotated[
+        int | None, Option(min=2, max=3, help="2 leaves neutral out. Default: as the data has.")
+    ] = None,
+    balance: Annotated[bool, Option(help="Weigh every class the same.")] = True,
+    keep_repeats: Annotated[bool, Option("--keep-repeats", help="Learn from copies too.")] = False,
+    c: Annotated[float | None, Option(help="How far to trust the data. Try 0.1 to 10.")] = None,
+    weighting: Annotated[
+        Literal["binary", "counts", "tfidf"] | None, Option(help="Default: suits the algorithm.")
+    ] = None,
+    ngrams: Annotated[int | None, Option(min=1, max=3, help="Words in a term. Default: 2.")] = None,
+    backoff: Annotated[
+        bool | None, Option("--backoff", help="Use only the longest known n-gram at each word.")
+    ] = None,
+    negation: Annotated[
+        Literal["none", "next", "clause", "near"] | None,
+        Option(help="Mark the next word, all up to punctuation, or (default) up to three."),
+    ] = None,
+    contrast: Annotated[
+        float | None,
+        Option(min=0.01, max=1, help="What the clause before 'but' counts for. Default: 0.5."),
+    ] = None,
+    reduce: Annotated[
+        Literal["none", "stem", "lemma"] | None, Option(help="Read words as stems or lemmas.")
+    ] = None,
+    stop_words: Annotated[
+        str | None,
+        Option(metavar="N|FILE|english", help="Drop the N commonest words, or those of a list."),
+    ] = None,
+    select: Annotated[
+        Literal["chi2", "mutual-information"] | None, Option(help="Keep only the best terms.")
+    ] = None,
+    keep: Annotated[
+        int | None, Option(min=1, help="How many terms --select keeps. Default: 3000.")
+    ] = None,
+    min_count: Annotated[int | None, Option(min=1, help="Leave out rarer terms.")] = None,
+    subwords: Annotated[
+        bool | None, Option(help="Share weights by spelling. Default: on, unless data is plenty.")
+    ] = None,
+    languages: Annotated[
+        str | None, Option(metavar="TAG,...", help="The posts' languages. Default: en.")
+    ] = None,
+    config: Config = None,
+) -> None:
+    """Train a model on labelled posts, and write its folder."""
+    from streamsent import training
+    from streamsent.model import folder, load_model
+    from streamsent.settings import load_settings
+    from streamsent.training.card import describe_score, make_card
+    from streamsent.training.fitting import STAGES
+
+    fields = load_settings(config).fields
+    options = _given(weighting=weighting, ngrams=ngrams, backoff=backoff, negation=negation)
+    options |= _given(contrast=contrast, reduce=reduce, stop_words=_read_stop_words(stop_words))
+    options |= _given(select=select, keep=keep, min_count=min_count)
+    choices = _given(algorithm=algorithm, subwords=subwords, languages=_parse_tags(languages))
+    if start and (fixed := [*choices, *options]):
+        flag = fixed[0].replace("_", "-")
+        raise UsageError(f"--{flag} cannot go with --from, which keeps that model's own options")
+    if keep and not select:
+        raise UsageError("--keep needs --select")
+    recipe = training.Recipe(c=c, classes=classes, balance=balance, vectorizer=options, **choices)
+    base = load_model(start) if start else None
+    folder.check_target(out)
+
+    tests = replace(inputs, files=[test]).labelled(fields) if test else ([], [])
+    read = inputs.labelled(fields)
+    with _stages(STAGES) as on_stage:
+        texts, labels = training.without_repeats(*read, tests[0], keep_repeats)
+        if base:
+            model = training.adapt(base, texts, labels, c, balance, classes)
+        else:
+            model = training.train(texts, labels, recipe, on_stage)
+    score = describe_score(model, *tests) if test else None
+    choices |= options | _given(c=c, balance=balance, adapted_from=base and base.name)
+    choices |= _given(stop_words=stop_words and Path(stop_words).name)
+    model.save(out, make_card(model, [p.name for p in inputs.paths], labels, choices, score))
+
+    learnt = sum(label in model.classes for label in labels)
+    summary = [
+        f"Wrote {model.name} to {out}: {len(model.weights):,} terms, "
+        f"classes {', '.join(model.classes)}, from {learnt:,} posts."
+    ]
+    if dropped := len(read[0]) - len(texts):
+        summary.append(f"Left out {dropped:,} repeats{' and test posts' if test else ''}.")
+    print(*summary, *([f"It has {score}."] if score else []), file=sys.stderr)
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _read_stop_words(given: str | None) -> int | list[str] | None:
+    from charset_normalizer import from_bytes
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    if given is None or given == "none":
+        return None
+    if given.isdecimal():
+        return int(given)
+    if given == "english":
+        return sorted(ENGLISH_STOP_WORDS)
+    if not Path(given).is_file():
+        raise UsageError(f"--stop-words takes a number, english or a file; {given} is no file")
+    return re.findall(r"[^\s,;]+", str(from_bytes(Path(given).read_bytes()).best()))
+
+
+def _parse_tags(given: str | None) -> list[str] | None:
+    if given is None:
+        return None
+    tags = [re.split("[-_]", tag.strip().lower())[0] for tag in given.split(",")]
+    if not all(re.fullmatch("[a-z]{2,3}", tag) for tag in tags):
+        raise UsageError("--languages takes language tags, such as en or de,fr")
+    return tags
+
+
+@contextmanager
+def _stages(stages: Sequence[str]) -> Iterator[Callable[[str], object]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), "{task.description}", BarColumn(), TimeElapsedColumn()
+    hidden = not sys.stderr.isatty()
+    with Progress(*columns, console=Console(stderr=True), transient=True, disable=hidden) as bar:
+        task = bar.add_task("Removing repeats", total=len(stages) + 1)
+        yield lambda stage: bar.update(task, description=stage, completed=stages.index(stage) + 1)
+
+
+@app.command()
+def explain(
+    text: Annotated[list[str], typer.Argument(metavar="TEXT", help="A post's text.")],
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    model: ModelFlag = None,
+    config: Config = None,
+) -> None:
+    """Show a text's tokens, its topics, and how each term pulls on its score."""
+    from streamsent.model import explaining, load_model
+    from streamsent.settings import load_settings
+    from streamsent.text import Topics
+
+    settings = load_settings(config, {"model.path": model})
+    scorer, topics = load_model(settings.model.path), Topics(settings.topics)
+    explanation = explaining.explain(scorer, " ".join(text), topics)
+    if as_json:
+        print(json.dumps(asdict(explanation)))
+    else:
+        _show(explanation)
+
+
+def _show(explanation: "Explanation") -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    console = Console(markup=False, emoji=False, highlight=False)
+    facts = {
+        "tokens": " ".join(explanation.tokens),
+        "read as": " ".join(explanation.words),
+        "topics": ", ".join(explanation.topics) or "none",
+        "model": explanation.model,
+        "label": explanation.label,
+    }
+    for name, value in facts.items():
+        console.print(f"{name:8} {value}", soft_wrap=True)
+    if explanation.score is None or explanation.probabilities is None:
+        console.print("There is nothing to read, or it is in a script that the model never saw.")
+        return
+    odds = ", ".join(f"{name} {share:.3f}" for name, share in explanation.probabilities.items())
+    console.print(f"score    {explanation.score:+.3f} ({odds})\n", soft_wrap=True)
+
+    numbers = (Column(name, justify="right") for name in (*explanation.probabilities, "pull"))
+    table = Table(Column("term", overflow="fold"), *numbers, "", box=None, pad_edge=False)
+    strongest = max(abs(term.pull) for term in explanation.terms) or 1.0
+    for term in explanation.terms:
+        colour, sign = ("green", "+") if term.pull > 0 else ("red", "-")
+        bar = sign * round(_BAR_WIDTH * abs(term.pull) / strongest)
+        weights = (f"{weight:+.2f}" for weight in term.weights.values())
+        pull = Text(f"{term.pull:+.3f}", colour)
+        table.add_row(Text(term.term, colour if bar else ""), *weights, pull, Text(bar, colour))
+    console.print(table)
