@@ -38,6 +38,7 @@ _NAMES = {
 }
 _PATTERNS = {role: [re.compile(name) for name in names] for role, names in _NAMES.items()}
 ROLES = tuple(_NAMES)
+SUREST = 10
 
 
 def simplify(name: str) -> str:
@@ -49,7 +50,7 @@ def candidates(role: str, names: Sequence[str]) -> tuple[int, list[int]]:
     simple = [simplify(name) for name in names]
     for rank, pattern in enumerate(_PATTERNS[role]):
         if found := [at for at, name in enumerate(simple) if pattern.fullmatch(name)]:
-            return 10 - rank, found
+            return SUREST - rank, found
     return 0, []
 
 

@@ -15,7 +15,7 @@ from streamsent.posts.post import (
     Reject,
     RejectReason,
     Result,
-    make_tweet,
+    make_post,
 )
 from streamsent.posts.shapes import SHAPES, Inside, read_flat
 from streamsent.settings import Fields
@@ -57,7 +57,7 @@ _NOT_PROSE = re.compile(
     r"""(?P<repr> "?[\[(]?\s*\{\s*u?' | \[u?'.*'\]$ | b'.*'$ | b".*"$ | b['"]\{ | Struct\{
                 | <Tweet\ id= | (?:Status|Tweet|Row|\w{0,9}Response)\(\w+= | OrderedDict\( )
       | "?(?:\[\s*)?\{\s*(?:\\*["“] | \w+\s*:\s*["'\d] | $)
-      | \[\s*"[^"]*"\s*, | "\w+"\s*:\s*["{\[\d] | [\[\]{},]+$""",
+      | \[\s*"[^"]*"\s*, | "\w+"\s*:\s*["{\[\d] | [\[\]{},]+$ | ```\w*$ | //\ """,
     re.VERBOSE | re.DOTALL,
 )
 _MARKED_READERS = tuple((shape.marker, shape.read, shape.name) for shape in SHAPES)
@@ -117,7 +117,7 @@ class Decoder:
             except ValueError:
                 return NEEDS_SCHEMA
             return self._read_bytes(body, depth) if body[0] in _JSON_STARTS else NEEDS_SCHEMA
-        value = value.removeprefix(BOM_UTF8).strip(_PADDING)
+        value = value.removeprefix(BOM_UTF8).lstrip(_PADDING).rstrip(b"\0")
         if not value or value == b"null":
             return EMPTY
         return (
@@ -135,7 +135,7 @@ class Decoder:
         if not text.isprintable() and _CONTROL.search(text):
             return BINARY
         self._shape = "plain text"
-        return [make_tweet(None, text, None, None, None, False)] if text else EMPTY
+        return [make_post(None, text, None, None, None, False)] if text else EMPTY
 
     def _read(self, parsed: Parsed | list[Message], depth: int) -> Result:
         if depth > MAX_ENVELOPES:
@@ -220,7 +220,7 @@ def follow(tree: Any, path: str) -> Any:
 def _overridden(post: Post, given: dict[str, Any]) -> Post:
     text, time, lang = given.get("text", ""), given.get("time"), given.get("lang", post.lang)
     id, author = given.get("id", post.id), given.get("author", post.author)
-    new = make_tweet(id, text, time, lang, author, post.repost)
+    new = make_post(id, text, time, lang, author, post.repost)
     if "text" not in given:
         new.text = post.text
     if "time" not in given:

@@ -9,13 +9,17 @@ from streamsent.errors import StreamsentError
 from streamsent.posts.decoder import MAX_MESSAGE_BYTES
 
 _ARCHIVE = r"(?:window\.YTD|Grailbird)\.[\w.]+\s*=\s*"
+_REMARK = r"(?://|```)[^\r\n]*+"
 _STARTS_DOCUMENTS = re.compile(
-    rf"""\s*(?: {_ARCHIVE} | \[\s*(?:\{{\s*["}}] | "[^"]*"\s*[,\]] | \{{?\s*$)
-              | \{{[ \t]*[\r\n] | \{{[^\r\n]*[,{{\[][ \t]*\r?\n[ \t]+["{{] )""".encode(),
+    rf"""(?:\s|{_REMARK})*+
+    (?: {_ARCHIVE}
+      | \[\s*(?: \{{\s*["}}] | "[^"]*"\s*[,\]] | \{{?\s*$ )      # an array of objects or strings
+      | \{{(?:[^\r\n]*[,{{\[])?[ \t]*\r?\n[ \t]+["{{]            # an object that goes on, indented
+      | \{{[ \t]*[\r\n]+(?:"|$) )""".encode(),
     re.VERBOSE,
 )
 _ARRAY_A_LINE = re.compile(rb"\s*\[[^\r\n]*\][ \t]*[\r\n]\s*[^\s,\]]")
-_BETWEEN = re.compile(rf"(?:[\s,;\[\]]|{_ARCHIVE})*+")
+_BETWEEN = re.compile(rf"(?:[\s,;\[\]]|{_ARCHIVE}|{_REMARK})*+")
 _LINE_OPENS_OBJECT = re.compile(r"\n([ \t]*)\{")
 _scan = json.JSONDecoder(strict=False, parse_int=str, parse_float=str).raw_decode
 

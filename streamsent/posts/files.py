@@ -21,7 +21,7 @@ from streamsent.posts.source import STDIN, Source, whole_lines
 from streamsent.posts.times import is_ambiguous, read_time
 from streamsent.settings import Fields
 
-_STARTS_JSON = re.compile(rb'\s*"?\[?\{\s*\\?["\'}]')
+_JSON_LINE = re.compile(rb"""^[ \t]*"?\[?\{\s*\\?["'}]""", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -150,10 +150,12 @@ def _wanted(options: ReadOptions, labelled: bool) -> dict[str, str]:
 def _layout_of(
     source: Source, head: bytes, options: ReadOptions, labelled: bool
 ) -> tables.Layout | None:
-    if options.format == "lines" or (options.format is None and _STARTS_JSON.match(head)):
-        return None
     suffixes = {suffix.lower() for suffix in source.path.suffixes[-2:]}
     is_table = options.format == "table" or bool(suffixes & {".csv", ".tsv", ".tab", ".psv"})
-    if not is_table and suffixes & {".jsonl", ".ndjson", ".json"}:
+    if is_table:
+        is_lines = options.format is None and _JSON_LINE.match(head.lstrip())
+    else:
+        is_lines = suffixes & {".jsonl", ".ndjson", ".json"} or _JSON_LINE.search(head, 0, 10_000)
+    if is_lines or options.format == "lines":
         return None
     return tables.find_layout(head, _wanted(options, labelled), is_table or labelled)

@@ -100,8 +100,10 @@ def _as_code(written: str) -> str:
     code = " ".join(written.lower().replace("_", " ").replace("−", "-").split())
     if word := _WORD.fullmatch(code):
         return _BY_STEM[word[1]]
-    number = re.fullmatch(r"\+?(-?\d+)(?:[.,]0*)?", code)
-    return number[1] if number else code
+    try:
+        return f"{float(code.replace(',', '.')) + 0:g}"
+    except ValueError:
+        return code
 
 
 def _meanings(coding: tuple[str, ...]) -> dict[str, str]:
@@ -115,7 +117,7 @@ def _find_coding(counts: Counter[str], file: str) -> dict[str, str]:
     if strays <= max(1, _STRAY_SHARE * counts.total()):
         numbers &= _USUAL_CODES
     words = sum(counts[label] for label in LABELS)
-    if words > sum(counts[code] for code in numbers):
+    if not counts or words > sum(counts[code] for code in numbers):
         return {}
     readings = {
         tuple((code, _meanings(coding)[code]) for code in sorted(numbers))

@@ -71,29 +71,32 @@ TEXT_TOO_LONG = Reject(
 
 
 def make_post(
-    id: object, text: str, time: object, lang: object, author: object, repost: bool
+    id: object,
+    text: str,
+    time: object,
+    lang: object,
+    author: object,
+    repost: bool,
+    via_x: bool = True,
 ) -> Post:
-    """A post from values as a source gave them. One that is unusable counts as absent."""
-    if type(id) is not str or not 0 < len(id) <= MAX_NAME_CHARS:
+    """A post from values as a source gave them. One that is unusable counts as absent.
+
+    Text that may have come `via_x` has its escapes undone, and "RT @" marks it as a repost.
+    """
+    if via_x:
+        if "&" in text:
+            text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+        if "@" in text and text.startswith("RT @"):
+            repost = True
+    if id is not None and (type(id) is not str or not 0 < len(id) <= MAX_NAME_CHARS):
         id = _as_name(id)
-    if type(author) is not str or not 0 < len(author) <= MAX_NAME_CHARS:
+    if author is not None and (type(author) is not str or not 0 < len(author) <= MAX_NAME_CHARS):
         author = _as_name(author)
-    created_at = read_time(time) if time else None
-    post = Post(id, text, created_at, None, author, repost)
-    if type(lang) is str and len(lang) < 36:
-        post.lang = _primary_subtag(lang)
-    if time and created_at is None:
-        post.unread_time = str(time)[:64]
-    return post
-
-
-def make_tweet(
-    id: object, text: str, time: object, lang: object, author: object, repost: bool
-) -> Post:
-    """The same for text that may have passed through X, which escapes it and marks reposts."""
-    if "&" in text:
-        text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-    return make_post(id, text, time, lang, author, repost or text[:4] == "RT @")
+    lang = _primary_subtag(lang) if type(lang) is str and len(lang) < 36 else None
+    if not time:
+        return Post(id, text, None, lang, author, repost)
+    created_at = read_time(time)
+    return Post(id, text, created_at, lang, author, repost, None if created_at else str(time)[:64])
 
 
 def _as_name(value: object) -> str | None:

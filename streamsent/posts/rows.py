@@ -12,7 +12,7 @@ from streamsent.posts.post import (
     Reject,
     RejectReason,
     Result,
-    make_tweet,
+    make_post,
 )
 from streamsent.posts.source import Source, whole_lines
 from streamsent.posts.tables import Cells, Layout
@@ -64,7 +64,7 @@ class Table:
             reposts = [cell.lower() in _TRUE for cell in self._cells("repost", rows)]
         times = self._times(lines, rows)
         langs, authors = self._values("lang", rows), self._values("author", rows)
-        posts = map(make_tweet, ids, texts, times, langs, authors, reposts)
+        posts = map(make_post, ids, texts, times, langs, authors, reposts)
         results: list[Result] = [
             [post] if len(post.text) <= MAX_TEXT_CHARS else TEXT_TOO_LONG for post in posts
         ]

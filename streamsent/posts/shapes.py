@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from streamsent.posts.message import Message, Parsed, Tweet, User
-from streamsent.posts.post import EMPTY, Post, Result, Skip, SkipReason, make_post, make_tweet
+from streamsent.posts.post import EMPTY, Post, Result, Skip, SkipReason, make_post
 
 DELETE = Skip(SkipReason.DELETE)
 NOTICE = Skip(SkipReason.NOTICE)
@@ -42,11 +42,11 @@ def read_tweet(
     text = (original and _whole_text(original)) or _whole_text(tweet)
     if text is None:
         return None
-    user = tweet.user or tweet.author or users.get(tweet.author_id)
+    user = tweet.user or tweet.author or (users and users.get(tweet.author_id))
     author = (user and _handle(user)) or tweet.author_id
     time = tweet.timestamp_ms or tweet.created_at
     repost = original is not None
-    return [make_tweet(tweet.id_str or tweet.id, text, time, tweet.lang, author, repost)]
+    return [make_post(tweet.id_str or tweet.id, text, time, tweet.lang, author, repost)]
 
 
 def _whole_text(tweet: Tweet) -> str | None:
@@ -61,8 +61,9 @@ def _handle(user: object) -> object:
 
 
 def read_x_response(message: Message) -> Result | None:
-    users, originals = {}, {}
+    users = originals = _NOTHING
     if includes := message.includes:
+        users, originals = {}, {}
         for user in includes.users or ():
             users[user.id] = user
         for original in includes.tweets or includes.posts or ():
@@ -119,7 +120,7 @@ def flat_message(post: Post) -> bytes:
 def read_connect(message: Message) -> list[Post]:
     text, author = message.connect_text or "", _handle(message.connect_user)
     time, repost = message.connect_time, bool(message.connect_repost)
-    return [make_tweet(message.connect_id, text, time, message.connect_lang, author, repost)]
+    return [make_post(message.connect_id, text, time, message.connect_lang, author, repost)]
 
 
 def read_logstash(message: Message) -> list[Post] | Inside | None:
@@ -129,7 +130,7 @@ def read_logstash(message: Message) -> list[Post] | Inside | None:
         return Inside(message.message)
     link = _STATUS_LINK.search(str(message.source))
     time, author = message.logstash_time, _handle(message.user)
-    return [make_tweet(link and link[1], message.message, time, message.lang, author, False)]
+    return [make_post(link and link[1], message.message, time, message.lang, author, False)]
 
 
 def read_bluesky(message: Message) -> Result:
@@ -142,7 +143,8 @@ def read_bluesky(message: Message) -> Result:
     langs = commit.record.langs
     # The server's time: the record's own is whatever the client wrote.
     time = message.time_us or message.time
-    return [make_post(id, commit.record.text or "", time, langs and langs[0], message.did, False)]
+    text, lang = commit.record.text or "", langs and langs[0]
+    return [make_post(id, text, time, lang, message.did, repost=False, via_x=False)]
 
 
 def read_mastodon(message: Message) -> list[Post] | None:
@@ -154,7 +156,7 @@ def read_mastodon(message: Message) -> list[Post] | None:
     text = html.unescape(_ENDLESS_NUMBER.sub("\ufffd", text))
     text = " ".join(f"{status.spoiler_text or ''} {text}".split())
     id, author, repost = message.uri or message.id, _handle(message.account), bool(message.reblog)
-    return [make_post(id, text, message.created_at, status.language, author, repost)]
+    return [make_post(id, text, message.created_at, status.language, author, repost, via_x=False)]
 
 
 def read_mastodon_frame(message: Message) -> Skip | Inside | None:

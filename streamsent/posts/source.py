@@ -74,15 +74,21 @@ class Source:
             stream = self._unpacked(file)
             # A pipe gives what it has, so that a slow writer is answered line by line.
             is_stored = file.seekable() and not file.isatty()
-            read = stream.read if is_stored else stream.read1
+            chunk = b""
             try:
-                while chunk := read(_CHUNK_BYTES):
+                while piece := stream.read1(_CHUNK_BYTES):
+                    chunk += piece
+                    if is_stored and len(chunk) < _CHUNK_BYTES:
+                        continue
                     if not chunk.endswith(b"\n"):
                         chunk += stream.readline(_CHUNK_BYTES)
                     self.bytes_read = file.tell() if is_stored else 0
                     yield chunk
+                    chunk = b""
             except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+                yield chunk
                 raise StreamsentError(f"{self.name} is cut off or damaged: {error}") from None
+            yield chunk
 
     def _unpacked(self, file: Any) -> Any:
         start = file.peek(8)

@@ -4,8 +4,10 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
+from typing import NamedTuple
 
 from streamsent.errors import UsageError
 from streamsent.posts import columns
@@ -15,11 +17,28 @@ _SEPARATORS = ",;\t|"
 _ONE_COLUMN = "\x1f"
 """A separator that no text holds, so that a lone column's commas need no quotes."""
 _HEAD_ROWS = 30
+_CERTAIN = columns.SUREST + 1
 _LONGEST_RECORD = 2**20
 _SENTIMENT140 = ["polarity", "id", "date", "query", "user", "text"]
 _SENTIMENT140_ROW = re.compile(r"[024] \d+ \w{3} \w{3} \d\d \d\d:\d\d:\d\d \w+ \d{4}")
 
 Cells = list[str]
+Head = list[tuple[int, Cells]]
+"""A file's first rows, each with its line."""
+
+
+class Score(NamedTuple):
+    """How much a row looks like a header. The higher the better, field by field."""
+
+    roles: int = 0
+    text: int = 0
+    """How surely it names the text."""
+    width: int = 0
+
+
+class _Dialect(csv.excel):
+    skipinitialspace = True
+    strict = True
 
 
 @dataclass(frozen=True)
@@ -41,65 +60,68 @@ def find_layout(head: bytes, wanted: Mapping[str, str], is_table: bool) -> Layou
         ][:_HEAD_ROWS]
         for separator in _ONE_COLUMN + _SEPARATORS
     }
-    best, best_score = None, (0, 0, 0)
+    best, best_score = None, Score()
     for separator, rows in heads.items():
         for at, (line, cells) in enumerate(rows):
             if at == 0 and len(cells) == 6 and _SENTIMENT140_ROW.fullmatch(" ".join(cells[:3])):
                 return Layout(separator, _SENTIMENT140)
             score = _header_score(cells, wanted)
-            if score > best_score and _can_be_header(rows, at, score[0], is_table or bool(wanted)):
+            if score > best_score and _can_be_header(rows, at, score, is_table):
                 best, best_score = Layout(separator, cells, line), score
     return best or _layout_by_widths(head, heads, wanted, is_table)
 
 
-def _header_score(cells: Cells, wanted: Mapping[str, str]) -> tuple[int, int, int]:
-    """How many roles the cells name, how surely they name the text, and how many they are."""
+def _header_score(cells: Cells, wanted: Mapping[str, str]) -> Score:
     sure = {
-        role: 11
+        role: _CERTAIN
         if role in wanted and columns.named(wanted[role], cells)
         else columns.candidates(role, cells)[0]
         for role in columns.ROLES
         if role != "clock"
     }
     known = sum(map(bool, sure.values()))
-    return (known, sure["text"], len(cells)) if sure["text"] or known > 1 else (0, 0, 0)
+    return Score(known, sure["text"], len(cells)) if sure["text"] or known > 1 else Score()
 
 
-def _can_be_header(rows: list[tuple[int, Cells]], at: int, known: int, is_table: bool) -> bool:
-    """What stands above a header is dropped as a title, so it must not look like data."""
-    width = len(rows[at][1])
-    if known > 1:
-        return True
-    if width == 1:
-        return at == 0 or (is_table and at <= 3)
-    below = [len(cells) == width for _, cells in rows[at + 1 :]]
-    full_above = sum(sum(map(bool, cells)) >= width for _, cells in rows[:at])
-    return full_above <= 2 and (is_table or 2 * sum(below) > len(below) or len(rows) == 1)
+def _can_be_header(rows: Head, at: int, score: Score, is_table: bool) -> bool:
+    """A header and the title above it are not posts, so a post must never be taken for one."""
+    cells = rows[at][1]
+    below = [len(others) == len(cells) for _, others in rows[at + 1 :]]
+    if is_table:
+        as_full = sum(sum(map(bool, others)) >= len(cells) for _, others in rows[:at])
+        return score.roles > 1 or as_full <= 3
+    if len(cells) == 1:
+        is_name = score.text == _CERTAIN or re.fullmatch(r"(?i)\w*text|tweet", cells[0])
+        return at == 0 and bool(below and is_name)
+    if not below:
+        return at == 0 and score.roles > 1
+    return 2 * sum(below) >= len(below) and (score.roles > 1 or score.text >= columns.SUREST - 1)
 
 
 def _layout_by_widths(
-    head: bytes,
-    heads: dict[str, list[tuple[int, Cells]]],
-    wanted: Mapping[str, str],
-    is_table: bool,
+    head: bytes, heads: dict[str, Head], wanted: Mapping[str, str], is_table: bool
 ) -> Layout | None:
     """A table with no name that we know shows itself by rows of one width."""
+    is_numbered = wanted.get("text", "").isdecimal()
+    first_line = head.lstrip().partition(b"\n")[0].decode(errors="replace")
     for separator in "\t;,|":
-        rows = [cells for _, cells in heads[separator]]
-        widths = [len(cells) for cells in rows]
+        widths = [len(cells) for _, cells in heads[separator]]
         width = max(widths, key=widths.count, default=0)
-        is_even = width > 1 and widths.count(width) >= 0.8 * len(widths)
-        # Prose puts a space after its commas; a table's first row does not.
-        is_prose = f"{separator} ".encode() in head.lstrip().partition(b"\n")[0][:1000]
-        is_clear = len(rows) > 2 and widths.count(width) == len(widths) and not is_prose
-        if is_even and (is_clear or "text" in wanted or (is_table and not is_prose)):
-            numbered = wanted.get("text", "").isdecimal()
-            return Layout(separator, [""] * width if numbered else rows[widths.index(width)])
-    rows = [cells for _, cells in heads[_ONE_COLUMN]]
-    if not is_table or not rows:
+        if width < 2 or 2 * widths.count(width) <= len(widths):
+            continue
+        names = heads[separator][widths.index(width)][1]
+        if is_numbered:
+            return Layout(separator, [""] * width)
+        # Prose puts a space after its commas.
+        is_prose = first_line.count(separator) == first_line.count(f"{separator} ")
+        is_even = widths.count(width) == len(widths) > 2
+        has_names = separator == "\t" or all(re.fullmatch(r"[\w .-]*", name) for name in names)
+        if (is_even or not is_prose) if is_table else (is_even and has_names and not is_prose):
+            return Layout(separator, names)
+    if not is_table or not heads[_ONE_COLUMN]:
         return None
-    is_sentence = len(rows[0][0].split()) > 2 or wanted.get("text") == "1"
-    return Layout(_ONE_COLUMN, ["text"] if is_sentence else rows[0])
+    names = heads[_ONE_COLUMN][0][1]
+    return Layout(_ONE_COLUMN, ["text"] if is_numbered or len(names[0].split()) > 2 else names)
 
 
 def find_columns(
@@ -141,7 +163,7 @@ def _parse(
     while done < len(lines):
         offset = done
         rest = map(lines.__getitem__, range(offset, len(lines)))
-        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        reader = csv.reader(rest, _Dialect, delimiter=separator)
         try:
             for cells in reader:
                 end = offset + reader.line_num
@@ -170,7 +192,8 @@ def _are_separate_rows(lines: list[str], separator: str, width: int) -> bool:
 
 
 def _parse_alone(line: str, separator: str) -> Cells:
-    try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error:
-        return line.rstrip("\r\n").split(separator)
+    """Quotes may be doubled, escaped as Spark and MySQL write them, or just part of the text."""
+    for escape in (None, "\\"):
+        with suppress(csv.Error):
+            return next(csv.reader([line], _Dialect, delimiter=separator, escapechar=escape))
+    return line.rstrip("\r\n").split(separator)

@@ -16,8 +16,9 @@ _ZONE_OFFSETS = {name: f"{hours:+03}00" for name, hours in _ZONE_HOURS.items()}
 
 _TWITTER = re.compile(r"\w{3} (\w{3}) (\d\d) (\d\d:\d\d:\d\d) (\S+) (\d{4})")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d)[-/.](\d\d) (\d\d:\d\d[\d:.]*)(?: (\w{3}))?")
 _YEAR_LAST = re.compile(r"\s*(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d),?\s*(.*)")
-_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?")
+_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?\s*(?:([AP])M)?", re.IGNORECASE)
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
@@ -42,9 +43,11 @@ def read_time(value: object, day_first: bool | None = None) -> datetime | None:
             time = value
         else:
             return None
-        if time.tzinfo is not UTC:
-            time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (ValueError, ArithmeticError):
+        if time.tzinfo is None:
+            time = datetime.combine(time, time.time(), UTC)  # Several times as quick as replace.
+        elif time.tzinfo is not UTC:
+            time = time.astimezone(UTC)
+    except (ValueError, ArithmeticError, OSError):
         return None
     return time if time >= _EPOCH else None
 
@@ -66,15 +69,13 @@ def shows_day_first(values: Iterable[str]) -> bool | None:
 def _from_number(number: float) -> datetime:
     """The unit shows in the size: each range below holds every year from 1974 to 2200."""
     if number >= 1e17:
-        return _EPOCH + timedelta(0, 0, number // 1000)
+        return datetime.fromtimestamp(number // 1000 / 1e6, UTC)
     if number >= 1e14:
-        return _EPOCH + timedelta(0, 0, number)
+        return datetime.fromtimestamp(number / 1e6, UTC)
     if 2e13 <= number < 2.1e13:
         return datetime.fromisoformat(f"{number // 10**6:.0f}T{number % 10**6:06.0f}")
-    if number >= 1e11:
-        return _EPOCH + timedelta(0, 0, number * 1000)
     if number >= 1e8:
-        return _EPOCH + timedelta(0, number)
+        return datetime.fromtimestamp(number / 1000 if number >= 1e11 else number, UTC)
     if 19_700_101 <= number < 22_000_000:
         return datetime.fromisoformat(f"{number:.0f}")
     if 27_000 <= number < 110_000:
@@ -94,6 +95,11 @@ def _from_text(text: str, day_first: bool | None) -> datetime:
         return datetime.fromisoformat(f"{year}-{_MONTHS.get(month)}-{day}T{clock}{offset}")
     if _NUMBER.fullmatch(text):
         return _from_number(float(text.replace(",", ".")))
+    if parts := _YEAR_FIRST.fullmatch(text):
+        year, month, day, clock, zone = parts.groups("UTC")
+        return datetime.fromisoformat(
+            f"{year}-{month}-{day}T{clock}{_ZONE_OFFSETS.get(zone, zone)}"
+        )
     if parts := _YEAR_LAST.fullmatch(text):
         return _from_year_last(parts, day_first)
     return _from_words(text)
@@ -110,8 +116,10 @@ def _from_year_last(parts: re.Match[str], day_first: bool | None) -> datetime:
     if year < 100:
         year += 2000 if year < 70 else 1900
     if clock := _CLOCK.fullmatch(rest):
-        hour, minute, seconds = map(int, clock.groups("0"))
-        return datetime(year, month, day, hour, minute, seconds, tzinfo=UTC)
+        hour, minute, seconds = int(clock[1]), int(clock[2]), int(clock[3] or 0)
+        if clock[4]:
+            hour = hour % 12 + (12 if clock[4] in "Pp" else 0)
+        return datetime(year, month, day, hour, minute, seconds, 0, UTC)
     return _from_words(f"{year}-{month:02}-{day:02} {rest}")
 
 
