@@ -1,35 +1,177 @@
-"""Watches each topic's complete steps for shifts."""
+"""Watches each topic's complete steps for shifts, and says what is behind them."""
 
 from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from functools import cache
 
-from msgspec import Struct
+import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
-from streamsent.records import Evidence, Shift, ShiftKind
+from streamsent.records import SHIFT_KINDS, Evidence, Shift, ShiftKind, Voices
 from streamsent.settings import Settings
-from streamsent.trends.evidence import Sample
-from streamsent.trends.tally import Counts, Ints
+from streamsent.trends import terms
+from streamsent.trends.detector import Detector
+from streamsent.trends.evidence import REPOSTED, Sample
+from streamsent.trends.runs import Change
+from streamsent.trends.shelves import BACKGROUND, Shelves, split
+from streamsent.trends.tally import (
+    NEGATIVE,
+    NEUTRAL,
+    POSITIVE,
+    Counts,
+    Ints,
+    Tally,
+    steps_of,
+    topics_of,
+)
+
+_VOICES = {
+    "negative": {NEGATIVE},
+    "positive": {POSITIVE},
+    "volume": {NEGATIVE, NEUTRAL, POSITIVE},
+    "viral": {REPOSTED},
+}
+_SHIFT_EXAMPLES, _SIDE_EXAMPLES = 5, 3
+_PRESENT = 120
+"""How many of a topic's newest samples are what is being said now."""
 
 
 class Watch(Struct):
     step: int
+    detector: Detector = field(default_factory=lambda: Detector(0))
+    shelves: Shelves = field(default_factory=lambda: Shelves(0))
+    unjudged: Tally = field(default_factory=Tally)
+    setups: dict[int, str] = {}
+    spellings: dict[str, tuple[str, ...]] = {}
+    """The terms that name each topic."""
+    started: dict[int, dict[ShiftKind, Shift]] = {}
+    omit_text: bool = False
+
+    def __post_init__(self) -> None:
+        self.detector.step = self.shelves.step = self.step
 
     def adopt(self, settings: Settings) -> None:
         """Takes the settings that it needs."""
+        self.detector.sensitivity = settings.shifts.sensitivity
+        self.spellings = {name: rule.any for name, rule in settings.topics.items()}
+        self.omit_text = settings.privacy.omit_text
+        if self.omit_text:
+            self.shelves = Shelves(self.step)
+            for shifts in self.started.values():
+                shifts |= {k: replace(s, terms=[], examples=[]) for k, s in shifts.items()}
 
     def track(self, setups: Mapping[int, str], names: Sequence[str]) -> list[Shift]:
         """Restarts the topics whose set-up has changed, and ends the shifts of those now absent."""
-        return []
+        self.detector.make_room(len(names))
+        changed = [topic for topic, setup in self.setups.items() if setups.get(topic) != setup]
+        self.setups = dict(setups)
+        # Counts made the old way must not found the new baseline.
+        self.unjudged.keep(~np.isin(topics_of(self.unjudged.total().cells), changed))
+        for topic in changed:
+            if topic not in setups:
+                self.shelves.drop(topic)
+        return self._report(
+            [end for topic in changed for end in self.detector.restart(topic)], names
+        )
 
     def add(self, counts: Counts, samples: list[Sample], topics: Ints) -> None:
         """`topics` turns the samples' topic numbers into those of `counts`."""
+        self.unjudged.add(counts)
+        if samples and not self.omit_text:
+            self.shelves.add(samples, topics)
+            if self.shelves.is_crowded():
+                self.shelves.thin(self._rehearse())
 
     def advance(self, complete: int, names: Sequence[str]) -> list[Shift]:
-        """Judges the steps before `complete`."""
-        return []
+        """Judges the steps before `complete`, and any posts that came late for earlier ones."""
+        counts = self.unjudged.total()
+        due = steps_of(counts.cells) < complete
+        self.unjudged.keep(~due)
+        shifts = self._report(self.detector.judge(counts[due], complete), names)
+        self.shelves.settle(complete)
+        return shifts
 
     def active(self) -> set[tuple[int, ShiftKind]]:
-        return set()
+        return {(topic, kind) for topic, shifts in self.started.items() for kind in shifts}
 
     def evidence(self, topic: int, names: Sequence[str]) -> Evidence | None:
         """What is being said of a topic now. It changes no state."""
-        return None
+        samples = [sample for sample in self.shelves.of(topic) if sample.voice != REPOSTED]
+        if not samples:
+            return None
+        # Where samples are few, all give the two sides, and the newer half the rising terms.
+        present = samples[-_PRESENT:]
+        past = self.shelves.background(samples[:-_PRESENT], _PRESENT)
+        said = self._read(past + present, names[topic])
+        turn = len(past) if len(past) >= len(present) // 2 else len(said) // 2
+        rising = terms.rising_terms(*map(terms.without_copies, (said[turn:], said[:turn])))
+
+        def side(voice: int) -> Voices:
+            posts = (post for post in said[len(past) :] if post.sample.voice == voice)
+            others = [post for post in said if post.sample.voice != voice]
+            return terms.voices(terms.without_copies(posts), others, _SIDE_EXAMPLES)
+
+        since, as_of = _time(present[0].step * self.step), _time((present[-1].step + 1) * self.step)
+        return Evidence(names[topic], since, as_of, rising, side(POSITIVE), side(NEGATIVE))
+
+    def _rehearse(self) -> dict[int, list[range]]:
+        """The steps whose samples would explain a shift, were all the waiting counts judged now."""
+        counts = self.unjudged.total()
+        needed: dict[int, list[range]] = {}
+        for change in self.detector.copy().judge(counts, self.detector.complete):
+            if change.started:
+                needed.setdefault(change.topic, []).append(self._steps(change))
+        return needed
+
+    def _steps(self, change: Change) -> range:
+        return range(int(change.since) // self.step, int(change.at) // self.step)
+
+    def _read(self, samples: list[Sample], name: str) -> list[terms.Said]:
+        return terms.read(samples, self.spellings.get(name, ()))
+
+    def _report(self, changes: list[Change], names: Sequence[str]) -> list[Shift]:
+        samples_of = cache(self.shelves.of)
+        shifts = []
+        for change in changes:
+            kind, name = SHIFT_KINDS[change.kind], names[change.topic]
+            started = self.started.setdefault(change.topic, {})
+            at = _time(change.at)
+            if change.started:
+                why = self._explain(change, samples_of(change.topic), name)
+            else:
+                start = started.pop(kind)
+                why, at = Voices(start.terms, start.examples), max(at, start.changed_at)
+            shift = Shift(
+                topic=name,
+                kind=kind,
+                state="started" if change.started else "ended",
+                changed_at=at,
+                since=_time(change.since),
+                posts=round(change.extent if kind in ("negative", "positive") else change.amount),
+                value=round(float(change.level), 4),
+                baseline=round(float(change.baseline), 4),
+                terms=why.terms,
+                examples=why.examples,
+            )
+            if change.started:
+                started[kind] = shift
+            shifts.append(shift)
+        return shifts
+
+    def _explain(self, change: Change, samples: list[Sample], name: str) -> Voices:
+        """Sets the posts that made a shift against earlier ones of the same voice."""
+        kind = SHIFT_KINDS[change.kind]
+        earlier, during = split(samples, self._steps(change))
+        earlier = self.shelves.background(earlier, BACKGROUND)
+        posts, others = (
+            self._read([sample for sample in part if sample.voice in _VOICES[kind]], name)
+            for part in (during, earlier)
+        )
+        if kind != "viral":  # There, the copies are the news.
+            posts, others = terms.without_copies(posts), terms.without_copies(others)
+        return terms.voices(posts, others, _SHIFT_EXAMPLES)
+
+
+def _time(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)

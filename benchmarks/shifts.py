@@ -1,0 +1,150 @@
+"""How often the shift detector cries wolf, and how soon it sees a crisis.
+
+    python benchmarks/shifts.py [--seed N] [--sensitivity S] [--airline FILE]
+
+The simulation feeds counts to the detector, so it takes every label to be right. The backtest
+sends the "Twitter US Airline Sentiment" posts, as JSON lines, through the default model.
+"""
+
+import argparse
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from streamsent.labelling import Labeller
+from streamsent.model import load_model
+from streamsent.posts import ReadOptions, read_posts
+from streamsent.records import Shift
+from streamsent.replay import replay
+from streamsent.settings import Settings
+from streamsent.trends.summary import summarise
+from streamsent.trends.tally import COLUMNS, REPOSTS, Counts, Ints, cells_of
+from streamsent.trends.watch import Watch
+
+DAY = 1_440
+MONTH = 30 * DAY
+FIRST_MINUTE = 20_000 * DAY
+DEADLINES = {300: 10, 30: 10, 3: 60, 0.3: 16 * 60}
+"""For each rate, in posts a minute, the minutes within which a crisis should be caught."""
+AIRLINES = {
+    "American": ["@AmericanAir", "american airlines"],
+    "JetBlue": ["jetblue"],
+    "Southwest": ["@SouthwestAir", "southwest"],
+    "United": ["@united", "united airlines"],
+    "US Airways": ["usairways", "us airways"],
+    "Virgin America": ["virgin america"],
+}
+
+
+@dataclass(frozen=True)
+class World:
+    name: str
+    cycle: float = 0.5
+    """How far the volume swings about its mean each day."""
+    wander: float = 0.02
+    """The standard deviation of what each hour adds to each share."""
+    memory: float = 0.0
+    """How much of an hour's wander carries over to the next."""
+    crisis: float = 0.45
+
+
+WORLDS = [
+    World("standard"),
+    World("deeper cycle", cycle=0.8),
+    World("lasting wander", memory=0.8),
+    World("double wander", wander=0.04),
+    World("rise to 38%", crisis=0.38),
+]
+
+
+def simulate(
+    world: World, rate: float, minutes: int, onset: float, rng: np.random.Generator
+) -> Ints:
+    """A topic's counts for each minute. The crisis starts at `onset`, which may be mid-minute."""
+    clock = np.arange(minutes)
+    posts = rng.poisson(rate * (1 + world.cycle * np.sin(2 * np.pi * (clock / DAY + rng.random()))))
+    wander = rng.normal(0, world.wander, (minutes // 60 + 1, 2))
+    for hour in range(1, len(wander) if world.memory else 0):
+        wander[hour] += world.memory * wander[hour - 1]
+    negative, positive = np.clip([0.22, 0.30] + wander[clock // 60], 0.02, 0.6).T
+    rise = (world.crisis - 0.22) * np.clip(clock + 1 - onset, 0, 1)
+    rows = np.zeros((minutes, COLUMNS), np.int64)
+    rows[:, 0] = rng.binomial(posts, negative + rise)
+    rows[:, 2] = rng.binomial(posts - rows[:, 0], np.minimum(positive / (1 - negative), 1))
+    rows[:, 1] = posts - rows[:, 0] - rows[:, 2]
+    for label in range(3):  # In a minute, at most one post of each label takes off.
+        taking_off = rng.random(minutes) < 1 - 0.95 ** rows[:, label]
+        rows[:, REPOSTS + label] = taking_off * np.minimum(rng.zipf(1.8, minutes), 20_000)
+    return rows
+
+
+def detect(rows: Ints, settings: Settings) -> list[Shift]:
+    watch = Watch(60)
+    watch.adopt(settings)
+    minutes = np.flatnonzero(rows.any(axis=1))
+    watch.add(Counts(cells_of(0, FIRST_MINUTE + minutes), rows[minutes]), [], minutes[:0])
+    shifts = watch.advance(FIRST_MINUTE + len(rows), ["topic"])
+    return [shift for shift in shifts if shift.state == "started"]
+
+
+def false_alerts(
+    world: World, rate: float, months: int, settings: Settings, rng: np.random.Generator
+) -> tuple[float, float]:
+    """Share alerts and volume alerts a month, each month a new topic with no history."""
+    kinds = [
+        shift.kind
+        for _ in range(months)
+        for shift in detect(simulate(world, rate, MONTH, np.inf, rng), settings)
+    ]
+    return (kinds.count("negative") + kinds.count("positive")) / months, kinds.count(
+        "volume"
+    ) / months
+
+
+def delay(world: World, rate: float, settings: Settings, rng: np.random.Generator) -> float:
+    """The minutes that a crisis takes to be caught, on a topic's third day."""
+    onset = (2 + rng.random()) * DAY
+    shifts = detect(simulate(world, rate, 4 * DAY, onset, rng), settings)
+    times = [s.changed_at.timestamp() / 60 - FIRST_MINUTE for s in shifts if s.kind == "negative"]
+    return min((minute - onset for minute in times if minute > onset), default=np.inf)
+
+
+def run_simulation(settings: Settings, seed: int, months: int, crises: int) -> None:
+    print("| world | posts a minute | false share alerts a month | false volume alerts a month "
+          "| caught in time | median minutes |\n|---|---|---|---|---|---|")  # fmt: skip
+    for world in WORLDS:
+        for rate, deadline in DEADLINES.items():
+            rng = np.random.default_rng(seed)
+            shares, volumes = false_alerts(world, rate, months, settings, rng)
+            delays = np.array([delay(world, rate, settings, rng) for _ in range(crises)])
+            caught = f"{np.mean(delays <= deadline):.1%} in {deadline} min"
+            cells = world.name, rate, f"{shares:.2f}", f"{volumes:.2f}", caught
+            print("|", " | ".join(map(str, cells)), f"| {np.median(delays):.1f} |", flush=True)
+
+
+def run_backtest(path: Path, settings: Settings) -> None:
+    batches = (batch.posts for batch in read_posts(path, ReadOptions()))
+    result = replay(batches, Labeller(load_model(), settings), settings, time.time())
+    print(summarise(result.aggregator.shifts))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--months", type=int, default=100, help="calm months for each row")
+    parser.add_argument("--crises", type=int, default=1_000, help="crises for each row")
+    parser.add_argument("--sensitivity", default="normal")
+    parser.add_argument("--airline", type=Path, help="run the backtest on this file instead")
+    given = parser.parse_args()
+    chosen = {"shifts": {"sensitivity": given.sensitivity}, "topics": AIRLINES}
+    settings = Settings.model_validate(chosen)
+    if given.airline:
+        run_backtest(given.airline, settings)
+    else:
+        run_simulation(settings, given.seed, given.months, given.crises)
+
+
+if __name__ == "__main__":
+    main()
