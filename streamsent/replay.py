@@ -25,7 +25,7 @@ def replay(
     batches: Iterable[list[Post]], labeller: Labeller, settings: Settings, now: float
 ) -> Replay:
     result = Replay(Aggregator.create(settings))
-    sampler = Sampler(settings.windows.step)
+    sampler = Sampler(settings.windows.step, thrifty=False)
     # The clock stands still until the end, since a file may be in any order.
     result.aggregator.add(Partial(0, 1, None, 0, clock=None, manifest=labeller.manifest))
     for batch in batches:

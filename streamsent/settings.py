@@ -1,9 +1,9 @@
-"""Every setting, checked once: a YAML file, under STREAMSENT_SECTION__KEY variables, under flags."""
+"""Every setting: a YAML file, under STREAMSENT_SECTION__KEY variables, under flags."""
 
 import os
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 import yaml
 from pydantic import (
@@ -49,9 +49,11 @@ def _as_list(value: object) -> object:
 Seconds = Annotated[float, BeforeValidator(_parse_duration)]
 WholeSeconds = Annotated[int, BeforeValidator(_parse_duration), Field(gt=0)]
 Term = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+TopicName = Annotated[Term, StringConstraints(max_length=100)]
 Terms = Annotated[tuple[Term, ...], BeforeValidator(_as_list)]
 KafkaName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9._-]{1,200}$")]
 Output = Literal["posts", "rejects", "windows", "shifts", "evidence", "partials", "snapshots"]
+OUTPUTS: tuple[Output, ...] = get_args(Output)
 
 
 class Section(BaseModel):
@@ -114,6 +116,7 @@ class Kafka(Section):
     shifts: KafkaName | None = None
     evidence: KafkaName | None = None
     replication_factor: Annotated[int, Field(ge=1)] | None = None
+    compression: Literal["none", "snappy", "zstd"] = "none"
     session_timeout: Annotated[WholeSeconds, Field(ge=2)] = 10
     security: Security = Security()
 
@@ -132,7 +135,7 @@ class Kafka(Section):
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
-        names = [self.input, *map(self.name_of, Output.__args__)]  # type: ignore[attr-defined]
+        names = [self.input, *map(self.name_of, OUTPUTS)]
         if twice := {name for name in names if names.count(name) > 1}:
             raise ValueError(f"the Kafka topic {twice.pop()} is given two jobs")
         return self
@@ -191,7 +194,7 @@ class Shifts(Section):
 
 
 class TopicRule(Section):
-    """A post matches with one of `any`, one of `require` if there are any, and none of `exclude`."""
+    """A post needs one of `any`, one of `require` if there are any, and none of `exclude`."""
 
     any: Annotated[Terms, Field(min_length=1)]
     require: Terms = ()
@@ -211,7 +214,7 @@ class Settings(Section):
     privacy: Privacy = Privacy()
     windows: Windows = Windows()
     shifts: Shifts = Shifts()
-    topics: dict[Term, TopicRule] = {}
+    topics: Annotated[dict[TopicName, TopicRule], Field(max_length=10_000)] = {}
 
     @field_validator("topics")
     @classmethod

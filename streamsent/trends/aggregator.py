@@ -127,12 +127,16 @@ class Aggregator(Struct):
 
     def _track(self) -> None:
         """During a rolling update the partitions disagree, and a topic has several set-ups."""
-        setups: dict[int, set[str]] = {}
-        for source in {source.manifest: source for source in self.sources.values()}.values():
+        setups: dict[int, list[str]] = {}
+        distinct = {source.manifest: source for source in self.sources.values()}
+        for source in distinct.values():
             for topic, rule in zip(source.topics.tolist(), source.manifest.rules, strict=True):
-                setups.setdefault(topic, set()).add(f"{source.manifest.model}/{rule}")
+                setups.setdefault(topic, []).append(f"{source.manifest.model}/{rule}")
         self.tracked, self.edge = sorted(setups), -1
-        digests = {topic: " ".join(sorted(setup)) for topic, setup in setups.items()}
+        digests = {
+            topic: " ".join(sorted(set(setup))) + ("" if len(setup) == len(distinct) else " some")
+            for topic, setup in setups.items()
+        }
         self.shifts += self.watch.track(digests, self.names)
 
     def _move_clock(self, clock: float, live: bool) -> None:

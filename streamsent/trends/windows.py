@@ -56,6 +56,14 @@ class Windows(Struct):
         self.tally.add(counts)
         self.touched.append(counts.cells)
 
+    def due_estimate(self) -> int:
+        """About how many windows the posts since the last publication have made due."""
+        touched = np.unique(np.concatenate([np.zeros(0, np.int64), *self.touched]))
+        self.touched = [touched]
+        gaps = np.diff(touched, append=np.iinfo(np.int64).max)
+        reach = np.minimum(gaps, np.maximum(self.clock + 1 - steps_of(touched), 1))
+        return sum(int(np.minimum(reach, size // self.step).sum()) for size in self.sizes)
+
     def open_edge(self, topics: Ints) -> None:
         """Has the windows that end in the clock's step published even if they stay empty."""
         self.add(Counts(cells_of(topics, self.clock), np.zeros((len(topics), COLUMNS), np.int64)))

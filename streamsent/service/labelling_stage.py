@@ -1,0 +1,121 @@
+"""The first stage: one transaction holds a batch's posts, rejects, partial and offset."""
+
+import asyncio
+import time
+
+from streamsent.intake import Intake, Message, Outcome
+from streamsent.labelling import Labeller
+from streamsent.posts import Decoder, Reject
+from streamsent.service.bookmark import Bookmark
+from streamsent.service.lifecycle import POLL_SECONDS, Session
+from streamsent.service.logs import log
+from streamsent.service.metrics import Metrics
+from streamsent.service.resume import find_start
+from streamsent.settings import Output, Settings
+from streamsent.trends.evidence import Sampler
+from streamsent.trends.partials import Manifest, Partial, pack_within
+
+OUTPUTS: tuple[Output, ...] = ("posts", "rejects", "partials")
+BATCHES_AT_ONCE = 6
+"""Across partitions. It bounds memory, and how long the event loop is kept from heartbeats."""
+
+_COMMIT_SECONDS = 0.1
+_CLOCK_SECONDS = 2
+_HEADER_BYTES = 1024
+
+
+class LabellingStage:
+    def __init__(
+        self,
+        settings: Settings,
+        labeller: Labeller,
+        metrics: Metrics,
+        turns: asyncio.Semaphore,
+        session: Session,
+    ) -> None:
+        self._settings, self._metrics, self._turns = settings, metrics, turns
+        self._session, self._reader, self._writer = session, session.reader, session.writer
+        topic, self._partition = session.reader.partition
+        source = f"{topic}-{self._partition}"
+        most_bytes = session.writer.most_bytes["posts"]
+        self._intake = Intake(Decoder(settings.fields), labeller, source, most_bytes)
+        self._sampler = Sampler(settings.windows.step)
+        self._unsent_manifest: Manifest | None = labeller.manifest
+        self._batched_at = -float("inf")
+        self._behind = False
+
+    async def restore(self) -> None:
+        self._since, start = await find_start(self._settings, self._session)
+        self._missed = 0 if self._since is None else start - self._since
+        self._reader.seek(start)
+
+    async def turn(self) -> None:
+        if not self._behind:
+            await asyncio.sleep(self._batched_at + _COMMIT_SECONDS - time.monotonic())
+        batch = await self._reader.poll(POLL_SECONDS, most=1)
+        if batch or time.monotonic() - self._batched_at > _CLOCK_SECONDS:
+            async with self._turns:
+                self._batched_at = time.monotonic()
+                self._behind = bool(batch) and await self._reader.fill(batch)
+                await self._commit(batch)
+
+    def close(self) -> None:
+        """It shows nothing that would outlive its session."""
+
+    async def _commit(self, batch: list[Message]) -> None:
+        reader, writer = self._reader, self._writer
+        outcome = self._intake.take(batch, time.time())
+        live = reader.position == reader.end
+        partial = Partial(
+            partition=self._partition,
+            partitions=self._session.partitions,
+            since=self._since,
+            until=reader.position,
+            clock=float(outcome.arrivals.max(initial=reader.fetched_at if live else 0)),
+            live=live,
+            counts=outcome.labelled.counts(),
+            samples=self._sampler.take(outcome.labelled),
+            manifest=self._unsent_manifest,
+        )
+
+        await writer.begin()
+        keys = [record.id.encode() for record in outcome.labelled.records]
+        await writer.send_keyed("posts", keys, outcome.values)
+        for message, reject in outcome.rejects:
+            await self._send_reject(message, reject)
+        for packed in pack_within(partial, writer.most_bytes["partials"]):
+            await writer.send("partials", b"%d" % self._partition, packed)
+        await self._session.commit(Bookmark(partial.until, self._settings.windows.step))
+
+        self._since, self._unsent_manifest = partial.until, None
+        self._report(outcome)
+
+    async def _send_reject(self, message: Message, reject: Reject) -> None:
+        room = self._writer.most_bytes["rejects"] - _HEADER_BYTES
+        if self._settings.privacy.omit_text:
+            room = 0
+        key = message.key and message.key[: room // 2]
+        value = (message.value or b"")[: room - len(key or b"")]
+        headers = {
+            "reason": reject.reason,
+            "detail": reject.detail[:200],
+            "topic": self._settings.kafka.input,
+            "partition": self._partition,
+            "offset": message.offset,
+        }
+        if (key, value) != (message.key, message.value or b""):
+            headers["cut"] = "true"
+        encoded = [(name, str(header).encode()) for name, header in headers.items()]
+        await self._writer.send("rejects", key, value, encoded)
+
+    def _report(self, outcome: Outcome) -> None:
+        self._metrics.count(outcome, time.time())
+        if self._missed:
+            self._metrics.missed_records += self._missed
+            log.error(
+                "input was deleted or skipped before it was read: raise the input's retention, "
+                "or add replicas",
+                partition=self._partition,
+                records=self._missed,
+            )
+            self._missed = 0

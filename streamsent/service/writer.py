@@ -1,0 +1,134 @@
+"""Writes in transactions. This is where the delivery guarantee is kept."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import asynccontextmanager
+from typing import Any
+
+import numpy as np
+from aiokafka import AIOKafkaProducer, TopicPartition
+
+from streamsent.service.cluster import Admin, client_options, close
+from streamsent.service.layout import MOST_MESSAGE_BYTES, most_record_bytes
+from streamsent.service.partitioner import partitions_of
+from streamsent.settings import Kafka, Output
+
+TRANSACTION_SECONDS = 30
+
+_MOST_RECORDS = 2**30
+"""aiokafka's sequence numbers go wrong at 2**31, so a producer is replaced before that."""
+
+Headers = list[tuple[str, bytes]]
+
+
+class Producer(AIOKafkaProducer):  # type: ignore[misc]
+    async def drop(self) -> None:
+        """Stops at once. A plain stop() goes on retrying what was sent, for ever if need be."""
+        sender = self._sender.sender_task
+        while sender and sender.cancel():
+            await asyncio.wait([sender], timeout=0.01)
+        await self.stop()
+
+
+class Writer:
+    def __init__(self, producer: Producer, kafka: Kafka, most_bytes: dict[Output, int]) -> None:
+        self._producer = producer
+        self._kafka = kafka
+        self.most_bytes = most_bytes
+        self._sends: list[asyncio.Future[Any]] = []
+        self._records = 0
+
+    async def begin(self) -> None:
+        if self._records > _MOST_RECORDS:
+            raise ConnectionAbortedError("the producer has used up its sequence numbers")
+        await self._producer.begin_transaction()
+
+    async def commit(self, source: TopicPartition, offset: int, metadata: str) -> None:
+        """Makes all that was sent since begin() visible together with the offset, or none of it.
+
+        After any error the outcome is unknown. Drop the writer: the next one with this id settles
+        the transaction, and the committed offset then tells which way it went.
+        """
+        # aiokafka would commit even though a send had failed.
+        await self.flush()
+        offsets = {source: (offset, metadata)}
+        await self._producer.send_offsets_to_transaction(offsets, self._kafka.group)
+        await self._producer.commit_transaction()
+
+    async def flush(self) -> None:
+        sends, self._sends = self._sends, []
+        await asyncio.gather(*sends)
+
+    async def send_keyed(self, output: Output, keys: list[bytes], values: list[bytes]) -> None:
+        """Sends each record to the partition that any Kafka client would choose for its key."""
+        topic = self._kafka.name_of(output)
+        partitions = len(await self._producer.partitions_for(topic))
+        # Never a post's own time: Kafka refuses future timestamps and deletes old ones early.
+        now = time.time()
+        chosen = partitions_of(keys, partitions)
+        for partition in range(partitions):
+            places = np.flatnonzero(chosen == partition).tolist()
+            records = zip(
+                map(keys.__getitem__, places), map(values.__getitem__, places), strict=True
+            )
+            self._sends += await send_batches(self._producer, topic, partition, records, now)
+        self._records += len(keys)
+
+    async def send(
+        self, output: Output, key: bytes | None, value: bytes, headers: Headers | None = None
+    ) -> asyncio.Future[Any]:
+        """For a few records at a time. The future gives the record's offset."""
+        sent: asyncio.Future[Any] = await self._producer.send(
+            self._kafka.name_of(output), value, key, headers=headers
+        )
+        self._sends.append(sent)
+        self._records += 1
+        return sent
+
+
+async def send_batches(
+    producer: AIOKafkaProducer,
+    topic: str,
+    partition: int,
+    records: Iterable[tuple[bytes | None, bytes]],
+    now: float,
+) -> list[asyncio.Future[Any]]:
+    """Many times quicker than a send() for each record. Await every future that it returns."""
+    timestamp = int(now * 1000)
+    sends = []
+    batch = producer.create_batch()
+    for key, value in records:
+        while batch.append(timestamp=timestamp, key=key, value=value) is None:
+            sends.append(await producer.send_batch(batch, topic, partition=partition))
+            batch = producer.create_batch()
+    if batch.record_count():
+        sends.append(await producer.send_batch(batch, topic, partition=partition))
+    return sends
+
+
+def transactional_id(kafka: Kafka, source: TopicPartition) -> str:
+    """aiokafka sends no group generation with offsets, so this id is the only fence."""
+    return f"{kafka.group}:{source.topic}:{source.partition}"
+
+
+@asynccontextmanager
+async def writing(
+    kafka: Kafka, admin: Admin, source: TopicPartition, outputs: Sequence[Output]
+) -> AsyncIterator[Writer]:
+    """Becomes the only writer for a source partition: any earlier one is fenced from here on."""
+    most_bytes = {out: await most_record_bytes(admin, kafka.name_of(out)) for out in outputs}
+    producer = Producer(
+        **client_options(kafka),
+        transactional_id=transactional_id(kafka, source),
+        transaction_timeout_ms=TRANSACTION_SECONDS * 1000,
+        compression_type=None if kafka.compression == "none" else kafka.compression,
+        max_batch_size=min(most_bytes.values()),
+        max_request_size=MOST_MESSAGE_BYTES,
+        retry_backoff_ms=50,
+    )
+    try:
+        await producer.start()
+        yield Writer(producer, kafka, most_bytes)
+    finally:
+        await close(producer.drop())
