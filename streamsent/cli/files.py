@@ -1,1 +1,0 @@
-"""Commands that work on files of posts, with no Kafka."""
