@@ -27,9 +27,11 @@ def label(
     config: Config = None,
 ) -> None:
     """Label the posts in files or on stdin: one record a line, in input order."""
+    from concurrent.futures import ThreadPoolExecutor
+
     from streamsent.labelling import Labeller
     from streamsent.model import load_model
-    from streamsent.posts import spreadsheet
+    from streamsent.posts import Post, spreadsheet
     from streamsent.settings import load_settings
 
     settings = load_settings(config, {"model.path": model})
@@ -40,11 +42,20 @@ def label(
     out, as_csv = sys.stdout.buffer, output_format is OutputFormat.CSV
     if as_csv:
         out.write(spreadsheet.HEADER)
-    for batch in inputs.batches(settings.fields):
-        if batch.posts:
-            labelled = labeller.label(batch.posts)
-            out.write(spreadsheet.csv_rows(labelled.records) if as_csv else labelled.lines())
-            out.flush()
+
+    def write(posts: list[Post]) -> None:
+        labelled = labeller.label(posts)
+        out.write(spreadsheet.csv_rows(labelled.records) if as_csv else labelled.lines())
+        out.flush()
+
+    # Scoring releases the GIL, so the next batch is read meanwhile.
+    with ThreadPoolExecutor(1) as writer:
+        written = writer.submit(out.flush)
+        for batch in inputs.batches(settings.fields, with_bar=not out.isatty()):
+            if batch.posts:
+                written.result()
+                written = writer.submit(write, batch.posts)
+        written.result()
     print(
         f"labelled {inputs.posts:,}, skipped {inputs.skipped:,}, rejected {inputs.rejected:,}",
         file=sys.stderr,

@@ -34,7 +34,7 @@ class DateOrder(StrEnum):
 
 
 def _column(what: str) -> Any:
-    return typer.Option(metavar="NAME", help=f"The column (name or number) or JSON path of {what}.")
+    return typer.Option(metavar="NAME", help=f"Column or JSON path of {what}.")
 
 
 @dataclass
@@ -42,7 +42,7 @@ class _Files:
     files: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="[FILE]...",
+            metavar="FILE",
             help="JSON Lines, JSON, CSV, TSV or plain lines, gzipped or not. Default or -: stdin.",
         ),
     ] = None
@@ -85,6 +85,20 @@ class _Files:
             print(f"{file}, line {line}: {detail} ({outcome})", file=sys.stderr)
         self._reports[outcome] += len(problems)
 
+    @contextmanager
+    def _watch(self, path: Path, with_bar: bool = True) -> "Iterator[Callable[[Batch], None]]":
+        """Follows a file's batches, and says so if its code page had to be assumed."""
+        encodings = set()
+
+        def see(batch: "Batch") -> None:
+            encodings.add(batch.encoding)
+            show(batch)
+
+        with _progress(path, with_bar) as show:
+            yield see
+        if "cp1252" in encodings and not self.encoding:
+            print(f"{path} was read as Windows-1252: if wrong, give --encoding", file=sys.stderr)
+
     def _sum_up(self) -> None:
         for outcome, count in self._reports.items():
             if count > _MOST_REPORTS:
@@ -105,7 +119,7 @@ class Inputs(_Files):
         super().__post_init__()
         self.posts = self.skipped = self.rejected = 0
 
-    def batches(self, fields: "Fields") -> "Iterator[Batch]":
+    def batches(self, fields: "Fields", with_bar: bool = True) -> "Iterator[Batch]":
         """Every file's rows, in order. Fails at the end if there were bad rows and nothing else."""
         from streamsent.posts import read_posts
 
@@ -114,7 +128,7 @@ class Inputs(_Files):
         day_first = self.date_order and self.date_order is DateOrder.DMY
         options = self._options(fields, flags, day_first=day_first)
         for path in self.paths:
-            with _progress(path) as show:
+            with self._watch(path, with_bar) as show:
                 for batch in read_posts(path, options):
                     self.posts += len(batch.posts)
                     self.skipped += batch.skipped
@@ -148,7 +162,7 @@ class LabelledInputs(_Files):
         options = self._options(fields, {}, label_column=self.label_column, label_codes=codes)
         texts, labels = [], []
         for path in self.paths:
-            with _progress(path) as show:
+            with self._watch(path) as show:
                 examples = read_labelled(path, options, show)
             self._report("stdin" if str(path) == "-" else str(path), examples.problems, "left out")
             texts += examples.texts
@@ -175,10 +189,9 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @contextmanager
-def _progress(path: Path) -> "Iterator[Callable[[Batch], object]]":
-    """A bar for a large file, if someone is watching. It clears itself when the file ends."""
-    size = path.stat().st_size if path.is_file() else 0
-    if size < 2**20 or not sys.stderr.isatty():
+def _progress(path: Path, is_wanted: bool) -> "Iterator[Callable[[Batch], object]]":
+    """A bar, if someone is watching. It clears itself when the file ends."""
+    if not (is_wanted and path.is_file() and sys.stderr.isatty()):
         yield lambda _: None
         return
     from rich.console import Console
@@ -186,5 +199,5 @@ def _progress(path: Path) -> "Iterator[Callable[[Batch], object]]":
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(escape(path.name), total=size)
+        task = bar.add_task(escape(path.name), total=path.stat().st_size)
         yield lambda batch: bar.update(task, completed=batch.bytes_read)

@@ -9,8 +9,10 @@ from msgspec import ValidationError
 from streamsent.posts.message import Message, Parsed, fit, parse, parse_tree
 from streamsent.posts.post import (
     EMPTY,
+    MAX_MESSAGE_BYTES,
     MAX_TEXT_CHARS,
     TEXT_TOO_LONG,
+    TOO_LARGE,
     Post,
     Reject,
     RejectReason,
@@ -20,13 +22,11 @@ from streamsent.posts.post import (
 from streamsent.posts.shapes import SHAPES, Inside, read_flat
 from streamsent.settings import Fields
 
-MAX_MESSAGE_BYTES = 8 * 2**20
 MAX_CONTAINERS = 250_000
 """Objects and arrays in a message. Two bytes of JSON can cost hundreds of bytes of memory."""
 MAX_POSTS = 50_000
 MAX_ENVELOPES = 8
 
-TOO_LARGE = Reject(RejectReason.TOO_LARGE, f"the message is over {MAX_MESSAGE_BYTES >> 20} MiB")
 TOO_MANY = Reject(
     RejectReason.TOO_LARGE,
     f"the message holds over {MAX_POSTS:,} posts or {MAX_CONTAINERS:,} objects and arrays",
@@ -76,14 +76,10 @@ class Decoder:
             return EMPTY
         try:
             if len(value) <= MAX_TEXT_CHARS:
-                result = self._read_bytes(value, 0)
-                if type(result) is not list or len(result) == 1:
-                    return result
-            else:
-                result = _refuse_oversized(value) or self._read_bytes(value, 0)
+                return self._read_bytes(value, 0)
+            return _within_limits(_refuse_oversized(value) or self._read_bytes(value, 0))
         except RecursionError:
             return TOO_DEEP
-        return _within_limits(result) if isinstance(result, list) else result
 
     def shape_of(self, value: bytes | None) -> str:
         """The name of a message's format, for people."""
@@ -159,15 +155,16 @@ class Decoder:
         """One bad item rejects the whole array, so that nothing is lost without a trace."""
         if len(items) > MAX_POSTS:
             return TOO_MANY
-        posts = []
+        posts, size = [], 0
         for item in items:
             result = self._read_by_paths(item, depth) if by_paths else self._read(item, depth)
             if isinstance(result, Reject):
                 return result
             if isinstance(result, list):
                 posts += result
-            if len(posts) > MAX_POSTS:
-                return TOO_MANY
+                size += sum(len(post.text) for post in result)
+            if size > MAX_MESSAGE_BYTES:
+                return TOO_LARGE
         return posts or EMPTY
 
     def _read_tree(self, tree: Any, depth: int) -> Result:
@@ -234,11 +231,9 @@ def _refuse_oversized(value: bytes) -> Reject | None:
     return TOO_MANY if value.count(b"{") + value.count(b"[") > MAX_CONTAINERS else None
 
 
-def _within_limits(posts: list[Post]) -> Result:
-    lengths = [len(post.text) for post in posts]
-    if max(lengths) > MAX_TEXT_CHARS:
-        return TEXT_TOO_LONG
-    if len(posts) > MAX_POSTS:
+def _within_limits(result: Result) -> Result:
+    if not isinstance(result, list):
+        return result
+    if len(result) > MAX_POSTS:
         return TOO_MANY
-    # A page's reposts can all point to one long text.
-    return TOO_LARGE if sum(lengths) > MAX_MESSAGE_BYTES else posts
+    return TEXT_TOO_LONG if any(len(post.text) > MAX_TEXT_CHARS for post in result) else result

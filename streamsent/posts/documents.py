@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from streamsent.errors import StreamsentError
-from streamsent.posts.decoder import MAX_MESSAGE_BYTES
+from streamsent.posts.post import MAX_MESSAGE_BYTES
 
 _ARCHIVE = r"(?:window\.YTD|Grailbird)\.[\w.]+\s*=\s*"
 _REMARK = r"(?://|```)[^\r\n]*+"

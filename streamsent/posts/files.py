@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from streamsent.posts import documents, tables
-from streamsent.posts.decoder import TOO_LARGE, Decoder
+from streamsent.posts.decoder import Decoder
 from streamsent.posts.post import (
+    MAX_MESSAGE_BYTES,
     Post,
     Reject,
     Result,
@@ -56,13 +57,14 @@ class Batch:
     unread_times: list[Problem] = field(default_factory=list)
     skipped: int = 0
     bytes_read: int = 0
+    encoding: str | None = None
+    """None while the file has been plain ASCII."""
 
     def messages(self) -> list[bytes | None]:
         """For each row, the Kafka message that is read as the row was, if there can be one."""
         if self.originals is None:
             return [flat_message(row[0]) if isinstance(row, list) else None for row in self.results]
-        rows = zip(self.originals, self.results, strict=True)
-        return [None if result is TOO_LARGE else original for original, result in rows]
+        return [row if len(row) <= MAX_MESSAGE_BYTES else None for row in self.originals]
 
 
 def read_posts(path: Path, options: ReadOptions, *, labelled: bool = False) -> Iterator[Batch]:
@@ -71,7 +73,7 @@ def read_posts(path: Path, options: ReadOptions, *, labelled: bool = False) -> I
     # The name alone would give 2024/posts.csv and 2025/posts.csv the same ids.
     tag = "stdin" if path == STDIN else hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]
     for batch, places in _read_rows(source, options, labelled):
-        batch.bytes_read = source.bytes_read
+        batch.bytes_read, batch.encoding = source.bytes_read, source.encoding
         _gather(batch, tag, places, options.day_first)
         yield batch
 
@@ -152,10 +154,12 @@ def _layout_of(
 ) -> tables.Layout | None:
     suffixes = {suffix.lower() for suffix in source.path.suffixes[-2:]}
     is_table = options.format == "table" or bool(suffixes & {".csv", ".tsv", ".tab", ".psv"})
-    if is_table:
-        is_lines = options.format is None and _JSON_LINE.match(head.lstrip())
+    if options.format:
+        is_lines = options.format == "lines"
+    elif is_table:
+        is_lines = bool(_JSON_LINE.match(head.lstrip()))
     else:
-        is_lines = suffixes & {".jsonl", ".ndjson", ".json"} or _JSON_LINE.search(head, 0, 10_000)
-    if is_lines or options.format == "lines":
+        is_lines = bool(suffixes & {".jsonl", ".ndjson"} or _JSON_LINE.search(head, 0, 10_000))
+    if is_lines:
         return None
     return tables.find_layout(head, _wanted(options, labelled), is_table or labelled)

@@ -3,6 +3,7 @@ which is most of a full tweet."""
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -13,6 +14,7 @@ Scalar = str | int | float | None
 
 class User(Struct, gc=False):
     id: Scalar = None
+    id_str: Scalar = None
     username: Scalar = None
     screen_name: Scalar = None
     acct: Scalar = None
@@ -86,8 +88,8 @@ class Message(Tweet, gc=False):
     time: Scalar = None
     language: Scalar = None
     username: Scalar = None
-    repost: bool | None = None
-    is_retweet: bool | None = None
+    repost: bool | int | None = None
+    is_retweet: bool | int | None = None
     # Kafka Connect
     connect_id: Scalar = field(default=None, name="Id")
     connect_text: str | None = field(default=None, name="Text")
@@ -158,9 +160,10 @@ def _fit_item(tree: Any) -> Message | str:
         return tree if isinstance(tree, str) else Message()
     members = {}
     for name in _MEMBERS.intersection(tree):
-        try:
-            msgspec.convert({name: tree[name]}, Message)
-        except msgspec.ValidationError:
-            continue
-        members[name] = tree[name]
+        member = tree[name]
+        if name in ("payload", "tweet") and isinstance(member, dict):
+            member = _fit_item(member)
+        with suppress(msgspec.ValidationError):
+            msgspec.convert({name: member}, Message)
+            members[name] = member
     return msgspec.convert(members, Message)

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from streamsent.posts.times import read_time
 
+MAX_MESSAGE_BYTES = 8 * 2**20
 MAX_TEXT_CHARS = 100_000
 """Four times X's longest post; at six bytes a character, a record still fits Kafka's 1 MB."""
 MAX_NAME_CHARS = 512
@@ -17,7 +18,10 @@ MAX_NAME_CHARS = 512
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_].*)?")
 # X's tags for posts of only media, mentions, cashtags, hashtags or emoji, and blanks in tables.
 _NOT_LANGUAGES = {"und", "zxx", "qme", "qam", "qct", "qht", "qst", "art", "mul", "nan", "na"}
-_LANGUAGE_ALIASES = {"eng": "en", "english": "en"}
+_LANGUAGE_ALIASES = {
+    **{"eng": "en", "english": "en", "dutch": "nl", "french": "fr", "german": "de"},
+    **{"indonesian": "id", "italian": "it", "portuguese": "pt", "spanish": "es", "turkish": "tr"},
+}
 
 
 class Post(Struct, gc=False):
@@ -65,6 +69,7 @@ class Reject(Struct, frozen=True):
 Result = list[Post] | Skip | Reject
 
 EMPTY = Skip(SkipReason.EMPTY)
+TOO_LARGE = Reject(RejectReason.TOO_LARGE, f"the message is over {MAX_MESSAGE_BYTES >> 20} MiB")
 TEXT_TOO_LONG = Reject(
     RejectReason.TOO_LARGE, f"a post's text is over {MAX_TEXT_CHARS:,} characters"
 )
@@ -96,7 +101,7 @@ def make_post(
     if not time:
         return Post(id, text, None, lang, author, repost)
     created_at = read_time(time)
-    return Post(id, text, created_at, lang, author, repost, None if created_at else str(time)[:64])
+    return Post(id, text, created_at, lang, author, repost, None if created_at else str(time)[:100])
 
 
 def _as_name(value: object) -> str | None:

@@ -11,7 +11,16 @@ from typing import Any, NamedTuple
 import orjson
 
 from streamsent.posts.message import Message, Parsed, Tweet, User
-from streamsent.posts.post import EMPTY, Post, Result, Skip, SkipReason, make_post
+from streamsent.posts.post import (
+    EMPTY,
+    MAX_MESSAGE_BYTES,
+    TOO_LARGE,
+    Post,
+    Result,
+    Skip,
+    SkipReason,
+    make_post,
+)
 
 DELETE = Skip(SkipReason.DELETE)
 NOTICE = Skip(SkipReason.NOTICE)
@@ -56,11 +65,20 @@ def _whole_text(tweet: Tweet) -> str | None:
 
 def _handle(user: object) -> object:
     if type(user) is User:
-        return user.username or user.screen_name or user.acct or user.connect_name or user.id
+        return (
+            user.username
+            or user.screen_name
+            or user.acct
+            or user.connect_name
+            or user.id_str
+            or user.id
+        )
     return user
 
 
 def read_x_response(message: Message) -> Result | None:
+    if message.text is not None:
+        return None
     users = originals = _NOTHING
     if includes := message.includes:
         users, originals = {}, {}
@@ -69,17 +87,18 @@ def read_x_response(message: Message) -> Result | None:
         for original in includes.tweets or includes.posts or ():
             originals[original.id] = original
     data = message.data
-    if message.text is not None:
-        return None
     if type(data) is Tweet:
         return read_tweet(data, users, originals)
     if type(data) is not list:
         return None
-    page = []
+    page, size = [], 0
     for tweet in data:
         if not (posts := read_tweet(tweet, users, originals)):
             return None
         page += posts
+        # A page's reposts can all point to one long text.
+        if (size := size + len(posts[0].text)) > MAX_MESSAGE_BYTES:
+            return TOO_LARGE
     return page or EMPTY
 
 

@@ -3,6 +3,7 @@
 import bz2
 import codecs
 import gzip
+import io
 import lzma
 import sys
 import zlib
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from streamsent.errors import StreamsentError, UsageError
-from streamsent.posts.decoder import MAX_MESSAGE_BYTES
+from streamsent.posts.post import MAX_MESSAGE_BYTES
 
 STDIN = Path("-")
 
@@ -31,8 +32,8 @@ _NOT_TEXT = {
     b"\x28\xb5\x2f\xfd": "compressed with zstd: pipe it through zstdcat",
     b"%PDF-": "a PDF file",
 }
-# Rarer code pages win too often by chance on English text, so they take --encoding.
-_USUAL_ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251")
+# Other code pages win too often by chance on English text, so they take --encoding.
+_USUAL_ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _ASCII = bytes(range(128))
 
 
@@ -71,7 +72,7 @@ class Source:
         except OSError as error:
             raise UsageError(f"cannot read {self.name}: {error.strerror}") from None
         with opened as file:
-            stream = self._unpacked(file)
+            stream = self._unpacked(file if hasattr(file, "peek") else io.BufferedReader(file))
             # A pipe gives what it has, so that a slow writer is answered line by line.
             is_stored = file.seekable() and not file.isatty()
             chunk = b""
@@ -104,9 +105,11 @@ class Source:
 def _encoding_of(chunk: bytes) -> str:
     import chardet
 
-    # The line that says most is the sample, so that a stray byte elsewhere decides nothing.
-    lines = chunk.splitlines(keepends=True)
-    sample = lines[0] + max(lines[1:], key=lambda x: len(x.translate(None, _ASCII)), default=b"")
+    if b"\0" in chunk[:4]:
+        sample = chunk[: len(chunk) // 4 * 4]  # Whole characters of UTF-16 or UTF-32.
+    else:
+        # The line that says most, so that a stray byte elsewhere decides nothing.
+        sample = max(chunk.splitlines(True), key=lambda line: len(line.translate(None, _ASCII)))
     found = chardet.detect(sample, include_encodings=_USUAL_ENCODINGS, compat_names=False)
     return (found["encoding"] or "utf-8").removesuffix("-sig")
 

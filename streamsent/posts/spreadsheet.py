@@ -1,11 +1,9 @@
 """Post records as CSV that a spreadsheet opens as data, never as formulas."""
 
-import csv
-import io
 from codecs import BOM_UTF8
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from streamsent.records import PostRecord
+from streamsent.records import PostRecord, encode
 
 # Without the byte-order mark, Excel does not read the file as UTF-8.
 HEADER = BOM_UTF8 + (
@@ -15,31 +13,37 @@ HEADER = BOM_UTF8 + (
 _FORMULA_STARTS = frozenset("=+-@＝＋－＠ \t\r\n")
 
 
-def csv_rows(records: Iterable[PostRecord]) -> bytes:
-    out = io.StringIO()
-    # Every text is quoted, so that a locale that splits at semicolons cannot cut one open.
-    csv.writer(out, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cells, records))
-    return out.getvalue().encode()
-
-
-def _cells(record: PostRecord) -> tuple[object, ...]:
-    chances = record.probabilities
-    return (
-        _inert(record.id),
-        record.created_at and record.created_at.isoformat()[:-6] + "Z",
-        _inert(record.text),
-        record.lang,
-        _inert(record.author),
-        "true" if record.repost else "false",
-        _inert("|".join(record.topics)),
-        record.label,
-        record.score,
-        chances and chances.negative,
-        chances and chances.neutral,
-        chances and chances.positive,
-        _inert(record.model),
+def csv_rows(records: Sequence[PostRecord]) -> bytes:
+    """At least one record. Written a column at a time, which is far quicker than csv.writer."""
+    chances = [record.probabilities for record in records]
+    columns = (
+        _texts(record.id for record in records),
+        _values([record.created_at for record in records]),
+        _texts(record.text for record in records),
+        _texts(record.lang for record in records),
+        _texts(record.author for record in records),
+        _values([record.repost for record in records]),
+        _texts("|".join(record.topics) for record in records),
+        [record.label for record in records],
+        _values([record.score for record in records]),
+        _values([chance and chance.negative for chance in chances]),
+        _values([chance and chance.neutral for chance in chances]),
+        _values([chance and chance.positive for chance in chances]),
+        _texts(record.model for record in records),
     )
+    return "\r\n".join([*map(",".join, zip(*columns, strict=True)), ""]).encode()
 
 
-def _inert(cell: str | None) -> str | None:
-    return f"'{cell}" if cell and cell[0] in _FORMULA_STARTS else cell
+def _texts(cells: Iterable[str | None]) -> list[str]:
+    """Always quoted, so that a locale that splits at semicolons cannot cut a formula free."""
+    return [
+        ("\"'" if cell[0] in _FORMULA_STARTS else '"') + cell.replace('"', '""') + '"'
+        if cell
+        else ""
+        for cell in cells
+    ]
+
+
+def _values(cells: Sequence[object]) -> list[str]:
+    """Numbers, times and truth values, spelled as in the JSON records."""
+    return encode(cells)[1:-1].decode().replace("null", "").replace('"', "").split(",")

@@ -1,7 +1,6 @@
 """CSV and its relatives: finding the separator and the header, and reading rows past bad ones."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -11,7 +10,7 @@ from typing import NamedTuple
 
 from streamsent.errors import UsageError
 from streamsent.posts import columns
-from streamsent.posts.decoder import MAX_MESSAGE_BYTES
+from streamsent.posts.post import MAX_MESSAGE_BYTES
 
 _SEPARATORS = ",;\t|"
 _ONE_COLUMN = "\x1f"
@@ -60,12 +59,13 @@ def find_layout(head: bytes, wanted: Mapping[str, str], is_table: bool) -> Layou
         ][:_HEAD_ROWS]
         for separator in _ONE_COLUMN + _SEPARATORS
     }
+    names = {role: name for role, name in wanted.items() if not name.isdecimal()}
     best, best_score = None, Score()
     for separator, rows in heads.items():
         for at, (line, cells) in enumerate(rows):
             if at == 0 and len(cells) == 6 and _SENTIMENT140_ROW.fullmatch(" ".join(cells[:3])):
                 return Layout(separator, _SENTIMENT140)
-            score = _header_score(cells, wanted)
+            score = _header_score(cells, names)
             if score > best_score and _can_be_header(rows, at, score, is_table):
                 best, best_score = Layout(separator, cells, line), score
     return best or _layout_by_widths(head, heads, wanted, is_table)
@@ -146,7 +146,7 @@ def read_rows(blocks: Iterable[bytes], separator: str) -> Iterator[tuple[list[in
     lines: list[str] = []
     first = 1
     for block in chain(blocks, [None]):
-        lines += io.StringIO((block or b"").decode(errors="replace"), newline="")
+        lines += [line.decode("utf-8", "replace") for line in (block or b"").splitlines(True)]
         starts, rows, done = _parse(lines, first, separator, is_last=block is None)
         if rows:
             yield starts, rows

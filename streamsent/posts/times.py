@@ -22,7 +22,7 @@ _CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?\s*(?:([AP])M)?", re.IGNORECASE)
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
-_LONGEST = 64
+_LONGEST = 100
 
 
 def read_time(value: object, day_first: bool | None = None) -> datetime | None:
@@ -131,12 +131,12 @@ def _from_words(text: str) -> datetime:
 
 @lru_cache(maxsize=4096)
 def _ask_dateutil(text: str) -> datetime | None:
-    if not re.search(r"\d\d", text):
+    if not re.search(r"\d\D+\d", text):
         return None
     from dateutil import parser
 
     # dateutil takes GMT+1 the POSIX way, as an hour west; people and JavaScript mean east.
-    text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)|\(.*\)$|\[.*\]$", "", text)
+    text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)|\(.*\)$|\[.*\]$|·", "", text)
     try:
         # What the text lacks comes from the default, so a time with no year falls before 1970.
         time = parser.parse(text, default=datetime(1, 1, 1, tzinfo=UTC), tzinfos=_zone_seconds)
