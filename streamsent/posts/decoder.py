@@ -57,7 +57,7 @@ _NOT_PROSE = re.compile(
     r"""(?P<repr> "?[\[(]?\s*\{\s*u?' | \[u?'.*'\]$ | b'.*'$ | b".*"$ | b['"]\{ | Struct\{
                 | <Tweet\ id= | (?:Status|Tweet|Row|\w{0,9}Response)\(\w+= | OrderedDict\( )
       | "?(?:\[\s*)?\{\s*(?:\\*["“] | \w+\s*:\s*["'\d] | $)
-      | \[\s*"[^"]*"\s*, | "\w+"\s*:\s*["{\[\d] | [\[\]{},]+$ | ```\w*$ | //\ """,
+      | \[\s*"[^"]*"\s*, | "\w+"\s*:\s*["{\[\d] | [\[\]{},]+$ | ```\w*$ """,
     re.VERBOSE | re.DOTALL,
 )
 _MARKED_READERS = tuple((shape.marker, shape.read, shape.name) for shape in SHAPES)

@@ -20,7 +20,13 @@ from streamsent.posts.times import is_ambiguous, read_time, shows_day_first
 
 _BLANKS = frozenset(("", "NA", "N/A", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N"))
 _TRUE = frozenset(("true", "1", "yes", "y", "t", "wahr", "vrai", "verdadero"))
-_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
+_ID_AS_FLOAT = re.compile(r"(\d{1,15})\.0|\d+\.0|\d(?:[.,]\d+)?[eE]\+\d+")
+
+
+def _exact_id(cell: str) -> str | None:
+    """Spreadsheets and pandas turn ids into floats, which keep only 15 digits."""
+    number = _ID_AS_FLOAT.fullmatch(cell)
+    return number[1] if number else cell
 
 
 class Table:
@@ -56,7 +62,7 @@ class Table:
         rejects = self._even_out(rows)
         texts = self._cells("text", rows)
         ids = [
-            None if id and "+" in id and _ROUNDED_ID.fullmatch(id) else id
+            _exact_id(id) if id and ("." in id or "+" in id) else id
             for id in self._values("id", rows)
         ]
         reposts: Iterable[bool] = repeat(False)

@@ -32,8 +32,10 @@ _NOT_TEXT = {
     b"\x28\xb5\x2f\xfd": "compressed with zstd: pipe it through zstdcat",
     b"%PDF-": "a PDF file",
 }
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_WIDE_ENCODINGS = {"utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"}
 # Other code pages win too often by chance on English text, so they take --encoding.
-_USUAL_ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_NARROW_ENCODINGS = {"ascii", "utf-8", "cp1252"}
 _ASCII = bytes(range(128))
 
 
@@ -57,10 +59,13 @@ class Source:
         decoder, is_first = None, True
         for chunk in self._stored_chunks():
             if decoder is None and (self.encoding or not chunk.isascii() or b"\0" in chunk[:4]):
-                self.encoding = self.encoding or _encoding_of(chunk)
+                self.encoding = self.encoding or _encoding_of(chunk, is_first)
                 decoder = codecs.getincrementaldecoder(self.encoding)("replace")
             if decoder and self.encoding != "utf-8":
-                chunk = decoder.decode(chunk).encode(errors="replace")
+                try:
+                    chunk = decoder.decode(chunk).encode(errors="replace")
+                except UnicodeError as error:
+                    raise UsageError(f"{self.name} is not {self.encoding}: {error}") from None
             yield chunk.removeprefix(codecs.BOM_UTF8) if is_first else chunk
             is_first = False
 
@@ -102,16 +107,20 @@ class Source:
         return file
 
 
-def _encoding_of(chunk: bytes) -> str:
+def _encoding_of(chunk: bytes, is_first: bool) -> str:
     import chardet
 
-    if b"\0" in chunk[:4]:
-        sample = chunk[: len(chunk) // 4 * 4]  # Whole characters of UTF-16 or UTF-32.
+    if is_first and (b"\0" in chunk[:4] or chunk.startswith(_WIDE_MARKS)):
+        sample, usual = chunk[: len(chunk) // 4 * 4], _WIDE_ENCODINGS
     else:
-        # The line that says most, so that a stray byte elsewhere decides nothing.
-        sample = max(chunk.splitlines(True), key=lambda line: len(line.translate(None, _ASCII)))
-    found = chardet.detect(sample, include_encodings=_USUAL_ENCODINGS, compat_names=False)
-    return (found["encoding"] or "utf-8").removesuffix("-sig")
+        sample, usual = max(chunk.splitlines(True), key=_evidence), _NARROW_ENCODINGS
+    found = chardet.detect(sample, include_encodings=usual, compat_names=False)["encoding"]
+    return found if found and found in usual - {"ascii"} else "utf-8"
+
+
+def _evidence(line: bytes) -> tuple[bool, int]:
+    """The line that says most is the sample, so that a junk line decides nothing."""
+    return line.startswith(b'{"'), len(line.translate(None, _ASCII))
 
 
 def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -50,6 +50,7 @@ SAVED = {
     "sep line": "sep=,\n" + CSV,
     "empty rows": CSV.replace("\n2", "\n,\n\n2") + ",\n",
     "repeated header": CSV.replace("\n2", "\ntweet_id,text\n2"),
+    "ids as floats": CSV.replace(',"', '.0,"'),
     "other names": "Tweet ID,TweetText\n" + ROWS,
     **{name: CSV.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252")},
     "gzip": gzip.compress(CSV.encode("utf-16")),
@@ -96,6 +97,8 @@ def test_an_accent_far_into_a_windows_file(save):
 def test_a_stray_byte_harms_only_its_line(save):
     path = save(b'{"text":"a"}\n{"text":"caf\xe9"}\n' + '{"text":"😍"}\n'.encode(), "p.jsonl")
     assert texts_in(path) == ["a", "caf\ufffd", "😍"]
+    path = save(b'{"text":"a"}\n\xff\xfe\xfd\xfc\xfb\n{"text":"b"}\n', "p.jsonl")
+    assert (texts_in(path), bad_lines(path)) == (["a", "b"], [2])
 
 
 @pytest.mark.parametrize(
@@ -106,7 +109,7 @@ def test_a_stray_byte_harms_only_its_line(save):
         ["good, really", "bad, really", "fine, really"],
         ["love it", "text", "message, comment"],
         ["fun ;)", "nice ;)", "ok ;)"],
-        ['"Best" airline', "[update] late", "a\u2028b"],
+        ['"Best" airline', "[update] late", "// so slow", "a\u2028b"],
     ],
 )
 def test_lines_of_text_are_not_taken_for_a_table(save, lines):
