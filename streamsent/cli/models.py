@@ -129,19 +129,19 @@ def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _read_stop_words(given: str | None) -> int | list[str] | None:
-    from charset_normalizer import from_bytes
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+def _read_stop_words(given: str | None) -> int | str | list[str] | None:
+    import chardet
 
     if given is None or given == "none":
         return None
     if given.isdecimal():
         return int(given)
     if given == "english":
-        return sorted(ENGLISH_STOP_WORDS)
+        return given
     if not Path(given).is_file():
         raise UsageError(f"--stop-words takes a number, english or a file; {given} is no file")
-    return re.findall(r"[^\s,;]+", str(from_bytes(Path(given).read_bytes()).best()))
+    listed = Path(given).read_bytes()
+    return re.findall(r"[^\s,;]+", listed.decode(chardet.detect(listed)["encoding"] or "latin-1"))
 
 
 def _parse_tags(given: str | None) -> list[str] | None:

@@ -31,7 +31,7 @@ def load_model(path: str | Path | None = None) -> Model:
         raise StreamsentError(
             f"cannot read the model's {error.filename}: {error.strerror}"
         ) from None
-    except (ValueError, KeyError, TypeError, EOFError) as error:
+    except (ValueError, KeyError, TypeError) as error:
         cause = f"{folder.MANIFEST} lacks {error}" if isinstance(error, KeyError) else error
         raise StreamsentError(
             f"the model in {home} is damaged ({cause}): copy or train it again"

@@ -5,6 +5,7 @@ import hashlib
 import io
 import json
 from pathlib import Path
+from tokenize import TokenError
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from streamsent.errors import StreamsentError
 from streamsent.text import Features, Options
 from streamsent.text.compiling import Array
 from streamsent.text.reading import ENTRY, MARKS
+from streamsent.text.terms import MOST_WORDS
 
 if TYPE_CHECKING:
     from streamsent.model.linear import Model
@@ -21,7 +23,12 @@ FORMAT = 1
 MANIFEST = "model.json"
 CARD = "README.md"
 _WORDS = "words.txt"
-_ARRAYS = {"lexicon.npy": ENTRY, "terms.npy": "<i8", "idf.npy": "<f4", "weights.npy": "<f4"}
+_ARRAYS: dict[str, Any] = {
+    "lexicon.npy": ENTRY,
+    "terms.npy": "<i8",
+    "idf.npy": "<f4",
+    "weights.npy": "<f4",
+}
 FILES = frozenset({MANIFEST, CARD, _WORDS, *_ARRAYS})
 
 
@@ -43,15 +50,15 @@ def contents(model: "Model") -> Contents:
         "bias": model.bias.tolist(),
     }
     arrays = features.entries, features.keys, features.idf, model.weights
-    typed = map(np.ascontiguousarray, arrays, _ARRAYS.values())
-    return Contents(manifest, "\n".join(features.words), list(typed))
+    typed = [np.ascontiguousarray(*pair) for pair in zip(arrays, _ARRAYS.values(), strict=True)]
+    return Contents(manifest, "\n".join(features.words), typed)
 
 
 def digest(contents: Contents) -> str:
     hashed = hashlib.sha256(json.dumps(contents.manifest, sort_keys=True).encode())
     hashed.update(contents.words.encode())
     for array in contents.arrays:
-        hashed.update(array.reshape(-1).view(np.uint8))
+        hashed.update(array.reshape(-1).view(np.uint8).data)
     return hashed.hexdigest()
 
 
@@ -98,10 +105,7 @@ def read(path: Path) -> tuple[dict[str, Any], Features, Array]:
             f"{FORMAT}: upgrade streamsent"
         )
     words = (path / _WORDS).read_text("utf-8")
-    arrays = [
-        np.load(path / name).astype(kind, casting="equiv", copy=False)
-        for name, kind in _ARRAYS.items()
-    ]
+    arrays = [_read_array(path / name, kind) for name, kind in _ARRAYS.items()]
     stated = {key: value for key, value in manifest.items() if key != "sha256"}
     if digest(Contents(stated, words, arrays)) != manifest["sha256"]:
         raise ValueError("its files do not match their checksum")
@@ -111,13 +115,21 @@ def read(path: Path) -> tuple[dict[str, Any], Features, Array]:
     return manifest, features, weights
 
 
+def _read_array(path: Path, kind: Any) -> Array:
+    try:
+        return np.asarray(np.load(path).astype(kind, casting="equiv", copy=False))
+    except (ValueError, TypeError, EOFError, SyntaxError, TokenError, MemoryError):
+        # NumPy's own message would advise unpickling the file.
+        raise ValueError(f"{path.name} is cut off, or is not the array that it should be") from None
+
+
 def _check_bounds(features: Features) -> None:
     """Compiled code trusts these numbers as positions."""
     size, entries = len(features.words), features.entries
     if entries.shape != (size,) or tuple(features.words[: len(MARKS)]) != MARKS:
         raise ValueError("the lexicon does not fit the words")
-    if features.keys.ndim != 1 or features.idf.shape != features.keys.shape:
-        raise ValueError("the IDF does not fit the terms")
+    if size > MOST_WORDS or features.keys.ndim != 1 or features.idf.shape != features.keys.shape:
+        raise ValueError("the terms do not fit the words or the IDF")
     for numbers in (entries["first"], entries["second"]):
         if numbers.min() < 0 or numbers.max() >= size:
             raise ValueError("the lexicon names a word that is not there")

@@ -71,7 +71,7 @@ class Model:
         return f"{self.algorithm}-{folder.digest(folder.contents(self))[:6]}"
 
     def predict(self, texts: Iterable[str]) -> list[str]:
-        """Each text's likeliest class; "unscored" if it is empty of words or in a strange script."""
+        """Each text's likeliest class, or "unscored" if the model cannot read it."""
         names = self._labels
         return [names[label] for label in self._scan(as_texts(texts))[1].tolist()]
 
@@ -95,7 +95,7 @@ class Model:
         count = 0
         for first, codes, lengths in batches(texts):
             inputs = (codes, lengths, *self._tables, *topics.tables, first, probabilities, labels)
-            while (needed := score_batch(*inputs, matches, count)) > len(matches):  # type: ignore[call-arg]
+            while (needed := score_batch(*inputs, matches, count)) > len(matches):
                 matches = np.resize(matches, (2 * needed, 2))
             count = needed
         return probabilities, labels, matches[:count]

@@ -63,11 +63,11 @@ def spell_out(texts: list[str]) -> Iterator[str]:
 @kernel
 def _spell_out(codes: Array, lengths: Array, spelled: Array) -> int:
     room = room_for(lengths)
-    chars, tokens = np.empty(room, np.int32), np.empty(room, TOKEN)
+    chars, runs, tokens = np.empty(room, np.int32), np.empty(room, TOKEN), np.empty(room, TOKEN)
     start = size = 0
     for text in range(len(lengths)):
         end = start + lengths[text]
-        for place in range(tokenize(chars, fold(codes, start, end, chars), tokens)):
+        for place in range(tokenize(chars, fold(codes, start, end, chars), runs, tokens)):
             spelled[size] = tokens[place].kind
             for at in range(tokens[place].start, tokens[place].end):
                 size += 1

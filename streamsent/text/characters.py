@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numba.extending import overload
 
-from streamsent.text.compiling import Array, step
+from streamsent.text.compiling import Array, signed, step, unsigned
 
 CODE = (1 << 21) - 1
 LETTER, DIGIT, SPACE, APOSTROPHE, SYMBOL, EMOJI, UNSPACED, _SPECIAL = (n << 21 for n in range(8))
@@ -46,7 +46,7 @@ _PLAIN = {
     **dict.fromkeys("’‘ʼʻʹ´`′‛＇｀", "'"),
     **dict.fromkeys("“”„‟«»″", '"'),
     **dict.fromkeys("‐‑‒–−", "-"),
-    **dict.fromkeys("™®©℠℗\u200b\ufffc\ufffd", " "),
+    **dict.fromkeys("™®©℠℗\ufffc\ufffd", " "),
     **{"—": "--", "―": "--", "。": ".", "、": ",", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE"},
 }
 
@@ -121,7 +121,7 @@ def _compile_look_up(code: Any) -> Any:
 
     def look_up(code: Any) -> Any:
         if code < _TABLE_SIZE:
-            return table[np.uint64(code)]
+            return table[unsigned(code)]
         return _IDEOGRAPH | code if code < 0x40000 else _SPECIAL
 
     return look_up
@@ -166,17 +166,17 @@ def fold(codes: Array, at: int, end: int, chars: Array) -> int:
     chars[0] = _BLANK
     size = 1
     while at < end:
-        code = np.int64(codes[np.uint64(at)])
-        char = _look_up(code)  # type: ignore[arg-type]
+        code = signed(codes[unsigned(at)])
+        char = _look_up(code)
         at += 1
         if char & CLASS != _SPECIAL:
-            chars[np.uint64(size)] = char
+            chars[unsigned(size)] = char
             size += 1
             continue
         while code == _AMPERSAND:  # Exports often escape twice: &amp;amp;
             before = at
-            code, at = _entity(codes, at, end)  # type: ignore[assignment]
-            char = SYMBOL | _AMPERSAND if code == _AMPERSAND else _look_up(code)  # type: ignore[arg-type]
+            code, at = _entity(codes, at, end)
+            char = SYMBOL | _AMPERSAND if code == _AMPERSAND else _look_up(code)
             if at == before:
                 break
         if char & CLASS != _SPECIAL:

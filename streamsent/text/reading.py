@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from streamsent.text.characters import CLASS, CODE, DIGIT, LETTER, SCRIPT_SHIFT, UNSPACED
-from streamsent.text.compiling import Array, step
-from streamsent.text.grammar import PAUSE, STRETCHED, TAG_EDGE
-from streamsent.text.table import ABSENT, EMPTY_HASH, expect, extend_hash, find
+from streamsent.text.compiling import Array, prefetch, signed, step, unsigned
+from streamsent.text.grammar import FILLER, PAUSE, STRETCHED, TAG_EDGE
+from streamsent.text.table import ABSENT, EMPTY_HASH, extend_hash, find
 from streamsent.text.tokens import (
     CASHTAG,
     CLITIC,
@@ -38,8 +38,10 @@ READING = np.dtype(
     [("word", "i4"), ("role", "i4"), ("token", "i4"), ("negator", "i4"), ("value", "f4")]
 )
 LONGEST_WORD = 40
-"""Longer tokens are not respelled or split."""
-SPLIT = np.dtype([("cost", "f4"), ("end", "i4"), ("row", "i4")])
+"""Longer tokens are not split, and give no pieces."""
+SPLIT = np.dtype(
+    [("cost", "f4"), ("start", "i4"), ("end", "i4"), ("row", "i4"), ("candidate", "i4")]
+)
 
 _COMMON = 1_500
 # How common a word of each length must be to count as part of a run-together hashtag.
@@ -55,7 +57,7 @@ class Lexicon(NamedTuple):
 
 @step
 def _put(readings: Array, count: int, word: int, role: int, token: int) -> int:
-    reading = readings[np.uint64(count)]
+    reading = readings[unsigned(count)]
     reading.word, reading.role, reading.token = word, role, token
     reading.negator, reading.value = NO_WORD, 1.0
     return count + 1
@@ -63,8 +65,8 @@ def _put(readings: Array, count: int, word: int, role: int, token: int) -> int:
 
 @step
 def _put_entry(readings: Array, count: int, entries: Array, row: int, token: int) -> int:
-    entry = entries[np.uint64(row)]
-    count = _put(readings, count, entry.first, entries[np.uint64(entry.first)].role, token)
+    entry = entries[unsigned(row)]
+    count = _put(readings, count, entry.first, entries[unsigned(entry.first)].role, token)
     if entry.second != NO_WORD:
         count = _put(readings, count, entry.second, entries[entry.second].role, token)
     return count
@@ -98,20 +100,27 @@ def _unstretch(table: Array, chars: Array, start: int, end: int) -> int:
 @step
 def _split(table: Array, chars: Array, start: int, size: int, splits: Array) -> bool:
     """Finds the likeliest known words that spell "badservice", by Zipf's law."""
-    splits[size].cost = 0.0
-    for at in range(size - 1, -1, -1):
-        best, hashed = splits[at], EMPTY_HASH
-        best.cost = math.inf
-        for end in range(at + 1, min(size, at + _LONGEST_PART) + 1):
+    for at in range(size + 1):
+        splits[at].cost = math.inf if at else 0.0
+    for at in range(size):
+        if splits[at].cost == math.inf:
+            continue
+        hashed, last = EMPTY_HASH, min(size, at + _LONGEST_PART)
+        for end in range(at + 1, last + 1):  # A loop of its own, so that its cache misses overlap.
             hashed = extend_hash(hashed, chars[start + end - 1] & CODE)
-            if splits[end].cost == math.inf:
-                continue
-            row = find(table, hashed)
+            splits[end].candidate = find(table, hashed)
+        for end in range(at + 1, last + 1):
+            best, row = splits[end], splits[end].candidate
             if 0 <= row < _RAREST_PART[min(end - at, len(_RAREST_PART) - 1)]:
-                cost = splits[end].cost + math.log(row + 1.0) + _COST_OF_A_PART
+                cost = splits[at].cost + math.log(row + 1.0) + _COST_OF_A_PART
                 if cost < best.cost:
-                    best.cost, best.end, best.row = cost, end, row
-    return bool(splits[0].cost < math.inf)
+                    best.cost, best.start, best.row = cost, at, row
+    if splits[size].cost == math.inf:
+        return False
+    while size:  # Each part knows where it starts; tell each start where its part ends.
+        splits[splits[size].start].end = size
+        size = splits[size].start
+    return True
 
 
 @step
@@ -140,8 +149,8 @@ def _read_unlisted(
         return _put(readings, count, UNKNOWN, 0, place)
     at = 0
     while at < size:
-        count = _put_entry(readings, count, lexicon.entries, splits[at].row, place)
         at = splits[at].end
+        count = _put_entry(readings, count, lexicon.entries, signed(splits[at].row), place)
     return count
 
 
@@ -154,27 +163,28 @@ def read(
     Tracked names, mentions and cashtags all read as one mark, whatever their length or ending.
     """
     for place in range(size):
-        expect(lexicon.table, tokens[np.uint64(place)].hash)
+        token = tokens[unsigned(place)]
+        token.row = find(lexicon.table, token.hash)
+        prefetch(lexicon.entries, token.row)
     count = 0
     after_name = after_tag = False
     for place in range(size):
-        token = tokens[np.uint64(place)]
+        token = tokens[unsigned(place)]
         kind, first = token.kind, count
         if kind != WORD or token.masked:
             if kind == REPOSTED or (kind == CLITIC and after_name):
                 continue
             if token.masked or kind in (MENTION, CASHTAG):
                 if not after_name:
-                    count = _put(readings, count, NAME, 0, place)
+                    count = _put(readings, count, NAME, FILLER, place)
                 after_name, after_tag = True, False
                 continue
             if kind in (LINK, DOMAIN):
                 count = _put(readings, count, A_LINK, PAUSE, place)
                 after_name = False
                 continue
-        row = find(lexicon.table, token.hash)
-        if row != ABSENT:
-            count = _put_entry(readings, count, lexicon.entries, row, place)
+        if token.row != ABSENT:
+            count = _put_entry(readings, count, lexicon.entries, signed(token.row), place)
         else:
             count = _read_unlisted(lexicon, chars, tokens, place, splits, readings, count)
         if kind == HASHTAG or (after_tag and kind != TAG_PART):
@@ -188,8 +198,8 @@ def is_readable(scripts: int, chars: Array, tokens: Array, size: int) -> bool:
     """Whether there is a word or an emoji, and most letters are of the scripts in this bit set."""
     balance, has_picture = 0, False
     for place in range(size):
-        token = tokens[np.uint64(place)]
-        char = chars[np.uint64(token.start)]
+        token = tokens[unsigned(place)]
+        char = chars[unsigned(token.start)]
         is_word = (token.kind == WORD) | (token.kind == HASHTAG) | (token.kind == TAG_PART)
         letters = (token.end - token.start) * (is_word & (char & CLASS != DIGIT) & ~token.masked)
         letters <<= char & CLASS == UNSPACED  # Each of these says more than a letter does.

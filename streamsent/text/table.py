@@ -1,82 +1,85 @@
 """Hashes, and the read-only hash table behind words, terms and topics.
 
-A table is one array. Each slot holds 40 bits of its key's hash above 24 bits of row number, so a
-look-up touches one cache line. Keys that are put in first are found soonest.
+A table is one array. Each slot holds 40 bits of its key's hash above 24 bits of row number. Four
+slots make a bucket, which lies in one cache line and is searched without a branch: on text, a
+wrongly guessed branch costs more than the comparisons that it would save.
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
-from streamsent.text.compiling import Array, kernel, step
+from streamsent.text.compiling import (
+    Array,
+    choose,
+    kernel,
+    prefetch,
+    signed,
+    step,
+    unsigned,
+)
 
 ABSENT = -1
 EMPTY_HASH = 0x2545F4914F6CDD1D
-MOST_ROWS = 1 << 23
+MOST_ROWS = 8_000_000
 
 _MULTIPLIER = 0x5851F42D4C957F2D
 _ROW_BITS = 24
 _ROW_MASK = (1 << _ROW_BITS) - 1
+_BUCKET = 4
 _NEWLINE = ord("\n")
 
 
 @step
+def _times(a: int, b: int) -> int:
+    """A product that wraps round. Numba leaves the overflow of signed numbers undefined."""
+    return signed(unsigned(a) * unsigned(b))
+
+
+@step
 def extend_hash(hashed: int, code: int) -> int:
-    return (hashed ^ code) * _MULTIPLIER
+    return _times(hashed ^ code, _MULTIPLIER)
 
 
 @step
 def scramble(key: int) -> int:
-    return (key ^ ((key >> 32) & 0xFFFFFFFF)) * _MULTIPLIER
+    return _times(key ^ ((key >> 32) & 0xFFFFFFFF), _MULTIPLIER)
 
 
 @step
-def _first_slot(table: Array, key: int) -> int:
-    return (scramble(key) >> (64 - _ROW_BITS)) & _ROW_MASK & (len(table) - 1)
+def _bucket_of(table: Array, key: int) -> int:
+    return (scramble(key) >> (64 - _ROW_BITS)) & _ROW_MASK & (len(table) - _BUCKET)
 
 
 @step
 def find(table: Array, key: int) -> int:
     """The row of a key, or ABSENT."""
     mark = scramble(key) << _ROW_BITS
-    slot = _first_slot(table, key)
+    bucket = _bucket_of(table, key)
     while True:
-        entry: int = table[np.uint64(slot)]
-        if (entry == 0) | ((entry & ~_ROW_MASK) == mark):
-            return (entry & _ROW_MASK) - 1
-        slot = (slot + 1) & (len(table) - 1)
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Starts to load an item into the cache, so that many misses are waited for at once."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
-        flag = ir.IntType(32)
-        shape = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], shape)
-        builder.call(function, [address, flag(0), flag(3), flag(1)])  # To read, to keep, as data.
-
-    return types.void(array, types.intp), generate
+        least = unsigned(table[unsigned(bucket)] ^ mark)
+        for slot in range(1, _BUCKET):
+            least = min(least, unsigned(table[unsigned(bucket + slot)] ^ mark))
+        # Only a full bucket can have spilled into the next. A product tests both in one branch.
+        if _times(table[unsigned(bucket + _BUCKET - 1)], signed(least) >> _ROW_BITS) == 0:
+            row: int = choose(least <= unsigned(_ROW_MASK), signed(least) - 1, ABSENT)
+            return row
+        bucket = (bucket + _BUCKET) & (len(table) - 1)
 
 
 @step
 def expect(table: Array, key: int) -> None:
     """Announces a `find`."""
-    prefetch(table, _first_slot(table, key))
+    prefetch(table, _bucket_of(table, key))
 
 
 def build_table(keys: Array, sparseness: int = 2) -> Array:
     """A table from each key to its position, with at least `sparseness` slots for each."""
     if len(keys) > MOST_ROWS:
         raise ValueError(f"a table holds at most {MOST_ROWS:,} rows")
-    table = np.zeros(1 << min((len(keys) * sparseness).bit_length(), _ROW_BITS), np.int64)
+    size = _BUCKET << min((len(keys) * sparseness // _BUCKET).bit_length(), _ROW_BITS - 2)
+    room = np.zeros(size + _BUCKET, np.int64)
+    table = room[-room.ctypes.data // room.itemsize % _BUCKET :][:size]
     _fill(table, np.array(keys, np.int64))
     return table
 
@@ -84,7 +87,7 @@ def build_table(keys: Array, sparseness: int = 2) -> Array:
 @kernel
 def _fill(table: Array, keys: Array) -> None:
     for row in range(len(keys)):
-        slot = _first_slot(table, keys[row])
+        slot = _bucket_of(table, keys[row])
         while table[slot]:
             slot = (slot + 1) & (len(table) - 1)
         table[slot] = (scramble(keys[row]) << _ROW_BITS) | (row + 1)

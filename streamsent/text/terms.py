@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from streamsent.text.characters import CLASS, CODE, LETTER
-from streamsent.text.compiling import Array, step
+from streamsent.text.compiling import Array, step, unsigned
 from streamsent.text.grammar import (
     ABILITY,
     COMMA,
@@ -55,7 +55,7 @@ def mark_negation(readings: Array, count: int, negation: int, reach: int) -> Non
     """Notes, on each word that a negator reaches, which negator that is."""
     ends = _ENDS_CLAUSE if negation == _CLAUSE else _ENDS_CLAUSE | LINKER | CONTRAST | CONCESSION
     for source in range(count if negation != _NONE else 0):
-        if not readings[np.uint64(source)].role & NEGATOR:
+        if not readings[unsigned(source)].role & NEGATOR:
             continue
         negator = readings[source].word
         if source and readings[source - 1].role & ABILITY:
@@ -85,7 +85,7 @@ def mark_contrast(readings: Array, count: int, value: float) -> None:
     sentence = previous = 0
     conceding = False
     for place in range(count):
-        role = readings[np.uint64(place)].role
+        role = readings[unsigned(place)].role
         if not (conceding or role & (FULL_STOP | CONTRAST | CONCESSION)):
             continue
         if role & FULL_STOP:
@@ -103,7 +103,7 @@ def mark_contrast(readings: Array, count: int, value: float) -> None:
 
 @step
 def _put(terms: Array, count: int, key: int, value: float) -> int:
-    term = terms[np.uint64(count)]
+    term = terms[unsigned(count)]
     term.key, term.value = key, value
     return count + 1
 
@@ -150,7 +150,7 @@ def make_terms(
     """Fills `terms` with every occurrence of a term, and gives their number."""
     count, recent = 0, START << 1
     for place in range(size):
-        reading = readings[np.uint64(place)]
+        reading = readings[unsigned(place)]
         if reading.role & DROPPED:
             continue
         is_negated = reading.negator != NO_WORD
@@ -182,7 +182,7 @@ def is_piece(keys: Array) -> Array:
 def words_in(keys: Array) -> Array:
     """The numbers of each term's words, in three columns padded on the left with NO_WORD."""
     shifts = np.array([2, 1, 0]) * WORD_BITS
-    return (np.where(is_piece(keys), 0, keys)[:, None] >> shifts & _WORD_MASK) >> 1
+    return np.asarray((np.where(is_piece(keys), 0, keys)[:, None] >> shifts & _WORD_MASK) >> 1)
 
 
 def piece_key(piece: str) -> int:

@@ -16,8 +16,8 @@ from streamsent.text.characters import (
     pack,
     packed,
 )
-from streamsent.text.compiling import Array, step
-from streamsent.text.table import EMPTY_HASH, extend_hash
+from streamsent.text.compiling import Array, choose, signed, step, unsigned
+from streamsent.text.table import ABSENT, EMPTY_HASH, extend_hash
 
 # A token's kind is the letter that stands for it when tokens are spelled out.
 WORD = ord("W")
@@ -37,7 +37,8 @@ TOKEN = np.dtype(
         ("hash", "i8"),
         ("start", "i4"),
         ("end", "i4"),
-        ("kind", "i4"),
+        ("row", "i4"),
+        ("kind", "u1"),
         ("begins_term", "?"),
         ("masked", "?"),
     ],
@@ -50,8 +51,10 @@ _CLITICS = tuple(map(pack, ("s", "ll", "d", "ve", "re", "m")))
 _ENDINGS = ("com", "net", "org", "edu", "gov", "info", "io", "co", "ai", "app", "social", "tv")
 _DOMAIN_ENDINGS = tuple(map(pack, (*_ENDINGS, "ly", "uk", "ca", "au", "nz", "de", "fr", "eu")))
 _FACES = tuple(map(pack, ("</3", "^_^", "-_-", "-.-", ">_<", ">.<", ";_;", "._.")))
+_HOST_JOINS = (_DOT, _HYPHEN, _UNDERSCORE, _AT, _PLUS)
 _MOUTHS = tuple(b")(][dpos/\\|*")
 _HTTP, _HTTPS, _WWW, _RT, _HEART, _SLASHES = map(pack, ("http", "https", "www", "rt", "<3", "://"))
+_RULE = SYMBOL | _UNDERSCORE
 _LONGEST_HOST = 80
 _FLAG_LETTERS = 0x1F1E6
 
@@ -64,7 +67,7 @@ def is_alphanumeric(char: int) -> bool:
 @step
 def hash_span(hashed: int, chars: Array, start: int, end: int) -> int:
     for at in range(start, end):
-        hashed = extend_hash(hashed, chars[np.uint64(at)] & CODE)
+        hashed = extend_hash(hashed, chars[unsigned(at)] & CODE)
     return hashed
 
 
@@ -78,7 +81,7 @@ def _is_among(value: int, values: tuple[int, ...]) -> bool:
 
 @step
 def _put(tokens: Array, count: int, kind: int, start: int, end: int, hashed: int) -> int:
-    token = tokens[np.uint64(count)]
+    token = tokens[unsigned(count)]
     token.hash, token.start, token.end, token.kind = hashed, start, end, kind
     token.begins_term = token.masked = False
     return count + 1
@@ -123,8 +126,7 @@ def _host_end(chars: Array, start: int) -> int:
             is_country = at - label == 2 and chars[label] & CLASS == LETTER and has_path
             if is_country or _is_among(packed(chars, label, at), _DOMAIN_ENDINGS):
                 found = at
-        joins = _is_among(chars[at] & CODE, (_DOT, _HYPHEN, _UNDERSCORE, _AT, _PLUS))
-        if not (joins and is_alphanumeric(chars[at + 1])):
+        if not (_is_among(chars[at] & CODE, _HOST_JOINS) and is_alphanumeric(chars[at + 1])):
             break
         at += 1
     return found
@@ -144,7 +146,7 @@ def _finish_word(tokens: Array, count: int, chars: Array, start: int, at: int) -
         return _add(tokens, count, LINK, chars, link, at), _link_end(chars, at)
     if chars[at] & CODE == _DOT and packed(chars, start, at) == _WWW:
         return _add(tokens, count, LINK, chars, start, at), _link_end(chars, at)
-    host = _host_end(chars, start)
+    host = _host_end(chars, start) if _is_among(chars[at] & CODE, _HOST_JOINS) else start
     if host > start and chars[host] & CODE == _SLASH:
         return _add(tokens, count, LINK, chars, start, host), _link_end(chars, host)
     if host > start:
@@ -177,7 +179,7 @@ def _hashtag(tokens: Array, count: int, chars: Array, start: int) -> tuple[int, 
 def _mention(tokens: Array, count: int, chars: Array, start: int) -> tuple[int, int]:
     """The server in @name@host.social or @name.bsky.social is passed over."""
     end = _handle_end(chars, start)
-    after = max(end, _host_end(chars, start))
+    after = max(end, _host_end(chars, start)) if chars[end] & CODE in (_DOT, _AT, _HYPHEN) else end
     if count == 1 and packed(chars, tokens[0].start, tokens[0].end) == _RT:
         count = _add(tokens, count - 1, REPOSTED, chars, start, end)
         return count, after + (chars[after] & CODE == _COLON)
@@ -258,27 +260,43 @@ def _other(tokens: Array, count: int, chars: Array, start: int) -> tuple[int, in
 
 
 @step
-def tokenize(chars: Array, size: int, tokens: Array) -> int:
+def _find_runs(chars: Array, size: int, runs: Array) -> int:
+    """Notes each run of letters and digits, and each other character but a space.
+
+    Every character writes to the run in hand, so that no branch depends on where words end.
+    """
+    count, start, hashed = 0, 1, EMPTY_HASH
+    char = chars[1]
+    for end in range(2, size + 1):
+        following = chars[unsigned(end)]
+        hashed = extend_hash(hashed, char & CODE)
+        run = runs[unsigned(count)]
+        run.hash, run.start, run.end = hashed, start, end
+        goes_on = is_alphanumeric(char | following)
+        count += (not goes_on) & (char & CLASS != SPACE)
+        start, hashed = choose(goes_on, start, end), choose(goes_on, hashed, EMPTY_HASH)
+        char = following
+    return count
+
+
+@step
+def tokenize(chars: Array, size: int, runs: Array, tokens: Array) -> int:
     """Fills `tokens`, and gives their number: at most one for each character."""
-    count, at = 0, 1
-    while at < size:
-        char = chars[np.uint64(at)]
-        if not is_alphanumeric(char):
-            if char & CLASS == SPACE:
-                at += 1
+    count = at = 0
+    for place in range(_find_runs(chars, size, runs)):
+        run = runs[unsigned(place)]
+        start, end = signed(run.start), signed(run.end)
+        char, following = chars[unsigned(start)], chars[unsigned(end)]
+        is_word, is_mark = is_alphanumeric(char), char & CLASS == SYMBOL
+        stands_alone = (following & CLASS == SPACE) & (is_word | is_mark) & (char != _RULE)
+        ends_phrase = is_word & (chars[unsigned(end + 1)] & CLASS == SPACE)
+        if choose(stands_alone | ends_phrase, start, ABSENT) >= at:
+            count = _put(tokens, count, choose(is_word, WORD, PUNCTUATION), start, end, run.hash)
+            continue
+        at = max(at, start)
+        while at < end:  # A longer token may have used up this run, or only its beginning.
+            if is_word:
+                count, at = _finish_word(tokens, count, chars, at, end)
             else:
                 count, at = _other(tokens, count, chars, at)
-            continue
-        start, hashed = at, EMPTY_HASH
-        while is_alphanumeric(char):
-            hashed = extend_hash(hashed, char & CODE)
-            at += 1
-            char = chars[np.uint64(at)]
-        if char & CLASS == SPACE:
-            count = _put(tokens, count, WORD, start, at, hashed)
-            at += 1
-        elif chars[np.uint64(at + 1)] & CLASS == SPACE:
-            count = _put(tokens, count, WORD, start, at, hashed)
-        else:
-            count, at = _finish_word(tokens, count, chars, start, at)
     return count

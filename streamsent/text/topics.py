@@ -10,12 +10,11 @@ from collections.abc import Mapping
 from itertools import accumulate, chain
 from typing import TYPE_CHECKING, NamedTuple
 
-import numba
 import numpy as np
 
 from streamsent.errors import UsageError
 from streamsent.text.batches import spell_out
-from streamsent.text.compiling import Array, step
+from streamsent.text.compiling import Array, allocator, signed, step, unsigned
 from streamsent.text.table import ABSENT, build_table, extend_hash, find, hash_all
 from streamsent.text.tokens import (
     CASHTAG,
@@ -37,6 +36,12 @@ LONGEST_TERM = 32
 _ANY_KIND, _SPACE = b"A "
 _MOST_PARTS = 12  # Of a hashtag, that are joined up again to look for a name.
 _SHORTEST_LOOSE_FORM = 4  # "Yahoo!" is also "Yahoo", but "E!" is not "e", nor "H&M" "hm".
+_RESPELLINGS = (
+    (" & ", " and "),
+    (r"(?:^| )[.!?,:-](?= |$)", ""),
+    (" ?'", ""),
+    (r"(?<=\w{4})s$", " 's"),  # McDonalds is also McDonald's.
+)
 _MOST_HITS = 2 * (LONGEST_TERM + _MOST_PARTS)
 _PATTERN_COUNT, _TOPIC_COUNT, _HEADER = range(3)
 
@@ -67,7 +72,7 @@ class Topics:
 
         beginnings = {form[: gap.start()] for form in rows for gap in re.finditer(" ", form)}
         # A sparse table, since nearly every look-up is for a word that is not in it.
-        table = build_table(hash_all([*rows, *beginnings]), 16) if rows else np.zeros(1, np.int64)
+        table = build_table(hash_all([*rows, *beginnings]), 16) if rows else np.zeros(0, np.int64)
         self.tables = table, _flatten([len(rows), len(rules)], [*owners, *conditions])
 
 
@@ -86,16 +91,16 @@ def _patterns(topic: str, term: str, line: str) -> list[str]:
     if kinds[0] in (MENTION, CASHTAG, HASHTAG):
         return [f"{' '.join(parts)} {kinds[0]:c}"]
 
-    phrases = [parts, ["and" if part == "&" else part for part in parts]]
     words = [word for part in parts if (word := re.sub(r"[.'!?,&:-]", "", part))]
-    joined = "".join(words)
-    if len(joined) >= _SHORTEST_LOOSE_FORM:
-        phrases.append([part for part in parts if part not in (".", "!", "?", ",", ":", "-")])
-        phrases.append(re.sub(r"(?:^| )[.!?,:-](?= |$)| ?'", "", " ".join(parts)).split())
-        if " " not in term and len(joined) > _SHORTEST_LOOSE_FORM:
-            phrases.append([joined])
-    tags = [f"{joined} {HASHTAG:c}", f"{joined} {MENTION:c}", f"{'_'.join(words)} {MENTION:c}"]
-    return [f"{' '.join(phrase)} {_ANY_KIND:c}" for phrase in phrases] + tags * (parts != [joined])
+    joined, phrases = "".join(words), {" ".join(parts)}
+    for before, after in _RESPELLINGS if len(joined) >= _SHORTEST_LOOSE_FORM else _RESPELLINGS[:1]:
+        phrases |= {re.sub(before, after, phrase).strip() for phrase in phrases}
+    if " " not in term and len(joined) > _SHORTEST_LOOSE_FORM:
+        phrases.add(joined)
+    patterns = [f"{phrase} {_ANY_KIND:c}" for phrase in sorted(phrases)]
+    if joined not in phrases:
+        patterns += [f"{joined} {HASHTAG:c}", f"{joined} {MENTION:c}"]
+    return patterns + [f"{'_'.join(words)} {MENTION:c}"] * (len(words) > 1)
 
 
 def _flatten(header: list[int], lists: list[set[int]]) -> Array:
@@ -118,23 +123,27 @@ class Matcher(NamedTuple):
     topics: Array
 
 
-@numba.extending.register_jitable  # type: ignore[untyped-decorator]
+@allocator
 def new_matcher(patterns: Array, lists: Array) -> Matcher:
-    rows, topics = lists[_PATTERN_COUNT], lists[_TOPIC_COUNT]
-    room = np.empty(rows + 3 * topics + 2 * _MOST_HITS, np.int32)
-    for place in range(len(room)):
-        room[place] = ABSENT
-    hits = rows + 3 * topics
+    rows, topics = signed(lists[_PATTERN_COUNT]), signed(lists[_TOPIC_COUNT])
     return Matcher(
         patterns,
         lists,
-        room[:rows],
-        room[rows : rows + topics],
-        room[rows + topics : rows + 2 * topics],
-        room[hits : hits + _MOST_HITS],
-        room[hits + _MOST_HITS :],
-        room[rows + 2 * topics : hits],
+        _absent(rows),
+        _absent(topics),
+        _absent(topics),
+        np.empty(_MOST_HITS, np.int32),
+        np.empty(_MOST_HITS, np.int32),
+        np.empty(topics, np.int32),
     )
+
+
+@allocator
+def _absent(size: int) -> Array:
+    array = np.empty(size, np.int32)
+    for place in range(size):
+        array[place] = ABSENT
+    return array
 
 
 @step
@@ -209,7 +218,7 @@ def match_topics(matcher: Matcher, chars: Array, tokens: Array, size: int, text:
     """
     first_hit, last_hit = size, -1
     for place in range(size if len(matcher.topics) else 0):
-        token = tokens[np.uint64(place)]
+        token = tokens[unsigned(place)]
         in_tag = (token.kind == HASHTAG) | (token.kind == TAG_PART)
         if (in_tag or find(matcher.patterns, token.hash) != ABSENT) and token.kind != LINK:
             for hit in range(_hits_at(matcher, chars, tokens, size, place)):
@@ -221,11 +230,11 @@ def match_topics(matcher: Matcher, chars: Array, tokens: Array, size: int, text:
         if not tokens[place].begins_term:
             continue
         for hit in range(_hits_at(matcher, chars, tokens, size, place)):
-            row = np.int64(matcher.hit_rows[hit])
-            for owner in _places(matcher.lists, row):  # type: ignore[arg-type]
+            row = signed(matcher.hit_rows[hit])
+            for owner in _places(matcher.lists, row):
                 if matcher.judged_in[matcher.lists[owner]] != text:
                     count = _judge(matcher, matcher.lists[owner], text, count)
-            if _has_any(matcher.lists, row, matcher.matched_in, text):  # type: ignore[arg-type]
+            if _has_any(matcher.lists, row, matcher.matched_in, text):
                 for covered in range(place, matcher.hit_ends[hit]):
                     tokens[covered].masked = True
     return count
