@@ -104,9 +104,11 @@ def false_alerts(
 
 
 def delay(world: World, rate: float, settings: Settings, rng: np.random.Generator) -> float:
-    """The minutes that a crisis takes to be caught, on a topic's third day."""
-    onset = (2 + rng.random()) * DAY
-    shifts = detect(simulate(world, rate, 4 * DAY, onset, rng), settings)
+    """The minutes that a crisis takes to be caught, on a topic's second day."""
+    onset = (1 + rng.random()) * DAY
+    shifts = detect(
+        simulate(world, rate, int(onset) + 4 * DEADLINES[rate] + 60, onset, rng), settings
+    )
     times = [s.changed_at.timestamp() / 60 - FIRST_MINUTE for s in shifts if s.kind == "negative"]
     return min((minute - onset for minute in times if minute > onset), default=np.inf)
 

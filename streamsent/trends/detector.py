@@ -66,8 +66,8 @@ class Detector(Struct):
             multiple = surges.MULTIPLES[self.sensitivity]
             flows, rates = self._part("flow"), self._part("rates")
             changes, surging = surges.judge(steps, runs, flows, rates, multiple)
-            threshold = shares.THRESHOLDS[self.sensitivity]
-            changes += shares.judge(steps, surging, runs, self._part("norms"), threshold)
+            caution = shares.CAUTION[self.sensitivity]
+            changes += shares.judge(steps, surging, runs, self._part("norms"), caution)
         self.complete = complete
         deadlines = self._part("times")["heard"][:, np.newaxis] + _LONGEST_SILENCES
         silenced = (runs["sum"][:, :, SHIFT] > 0) & (deadlines < complete * self.step)

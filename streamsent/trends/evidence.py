@@ -5,6 +5,7 @@ with the lowest draw is the sample, so samples merge to the same in any order.
 """
 
 import math
+import time
 
 import numpy as np
 from msgspec import Struct
@@ -20,8 +21,8 @@ LONGEST_SAMPLE = 280
 _SLOTS = 16
 _PLACES = 4 * _SLOTS  # In a step.
 _TABLE_BITS = 16
-# Under load a thrifty sampler sends no more than it earns, and makes do with fewer slots.
-_CREDIT_A_POST, _CREDIT_A_BATCH, _MOST_CREDIT = 0.1, 5, 20_000
+# A thrifty sampler sends no more than it earns: under load, it makes do with fewer slots.
+_CREDIT_A_POST, _CREDIT_A_SECOND, _MOST_CREDIT = 0.06, 1_000, 20_000
 
 
 class Sample(Struct, array_like=True, gc=False):
@@ -48,20 +49,25 @@ def first_place(step: int) -> int:
 
 
 class Sampler:
-    """One labeller's choice of the posts worth sending to the aggregator."""
+    """One labeller's choice of the posts worth sending to the aggregator.
+
+    A thrifty one rations its work by the clock. Any other chooses the same however it is fed.
+    """
 
     def __init__(self, step: int, thrifty: bool = True) -> None:
         # Short steps have fewer slots, so that a minute yields about as many samples.
         self._slots = min(_SLOTS, max(1, step // 2))
         self._most_credit = self._credit = _MOST_CREDIT if thrifty else math.inf
+        self._paid_at = time.monotonic()
         self._sent = np.zeros((1 << _TABLE_BITS, 2), np.uint64)
 
     def take(self, labelled: Labelled) -> list[Sample]:
         records = labelled.records
         if not records or records[0].text is None:
             return []
-        earned = _CREDIT_A_BATCH + _CREDIT_A_POST * len(records)
-        self._credit = min(self._credit + earned, self._most_credit)
+        now = time.monotonic()
+        earned = _CREDIT_A_SECOND * (now - self._paid_at) + _CREDIT_A_POST * len(records)
+        self._credit, self._paid_at = min(self._credit + earned, self._most_credit), now
         ids = "\0".join([record.id for record in records]).encode()
         chosen, draws = _choose(
             np.frombuffer(ids, np.uint8),

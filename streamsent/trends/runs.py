@@ -25,8 +25,8 @@ def record(*fields: str) -> np.dtype[Any]:
 
 
 # A run's level is amount / extent: a label's posts over scored posts, or posts over minutes.
-# `baseline` is the level expected at its start, and `weight` the posts that vouched for that.
-RUN = record("sum", "since", "amount", "extent", "baseline", "weight")
+# `baseline` is the level expected at its start, and `doubt` how unsure that is.
+RUN = record("sum", "since", "amount", "extent", "baseline", "doubt")
 # For each topic and kind: the shift that is on, the calm that may end it, and two possible onsets.
 SHIFT, CALM, SUDDEN, GRADUAL = range(4)
 

@@ -1,7 +1,8 @@
 """Finds rises in the negative and the positive share of a topic's original posts.
 
-Each share is seen through two lenses: a sudden, large rise over the last few hours' baseline, and
-a gradual or smaller one over the last few days'. A run becomes a shift when its surprise,
+Each share is seen through two lenses: one for a sudden, large rise, whose baseline leans on the
+last half hour, and one for a gradual or smaller rise over that of the last few days. A run becomes
+a shift when its surprise,
 
     divergence(its share, the baseline) / (1 / its posts + 1 / the baseline's posts + wander)
 
@@ -18,6 +19,7 @@ from streamsent.trends.runs import (
     DAY,
     HOLD,
     HOUR,
+    MINUTE,
     SHIFT,
     SUDDEN,
     WARM_POSTS,
@@ -32,37 +34,47 @@ from streamsent.trends.runs import (
 )
 from streamsent.trends.tally import NEGATIVE, NEUTRAL, POSITIVE
 
-THRESHOLDS = {"low": 14.0, "normal": 10.0, "high": 7.5}
+CAUTION = {"low": 1.4, "normal": 1.0, "high": 0.8}
+"""What each sensitivity multiplies the thresholds by."""
 LONGEST_SILENCE = DAY
 LONGEST_SHIFT = 14 * DAY
 
-# One for each topic, share and lens. `amount` and `extent` fade; the block measures the wander.
+# One for each topic, share and lens. The first three fade; the block measures the wander.
 NORM = record(
-    *("amount", "extent", "born", "updated", "warm"),
-    *("block_since", "block_excess", "block_extent", "wander_sum", "wander_weight"),
+    *("amount", "extent", "minutes", "born", "updated", "warm"),
+    *("block_since", "block_baseline", "block_excess", "block_extent"),
+    *("wander_sum", "wander_weight"),
 )
 
 _COLUMNS = (NEGATIVE, POSITIVE)
-# By lens: the rise in odds that it looks for, and the time and posts that its baseline spans.
-_ODDS = (2.9, 1.8)
-_MEMORY_SECONDS = (4 * HOUR, 3 * DAY)
-_MEMORY_POSTS = (1_500.0, 3_000.0)
+_SHARE_CAUTION = (1.0, 1.3)
+"""Few false alerts are affordable, and bad news is more urgent."""
+# By lens: the rise in odds that it looks for, the fewest posts to show it, and its norm's span.
+_ODDS = (2.9, 1.7)
+_LEAST_RUN = (25, 150)
+_MEMORY_SECONDS = (25 * MINUTE, 3 * DAY)
+_MEMORY_POSTS = (600.0, 3_000.0)
+# A busier topic has more chances to cry wolf. By lens, thresholds at 0.3, 3, 30 and 300 posts a
+# minute. A quiet topic's long run spans many hours, over which much of the wander cancels.
+_THRESHOLDS = ((10.5, 10.0, 10.35, 12.0), (5.5, 10.0, 13.0, 13.0))
+_SLOWEST_PACE = 0.3
+_TILT = 1.5
+_DEEPEST_DIP = 0.015
+"""How far a baseline follows a good spell down, so that the return from one is no rise."""
 
 _LEAST_HISTORY = 200
-_LEAST_RUN = 25
 _LATEST = HOUR
 _CALM_ODDS = 1.9
 _CALM_POSTS = 12.0
 """How many of the label's posts a calm must fall short by."""
 _LEAST_WANDER = 0.02**2 / (0.22 * 0.78)
 """A variance, over one post's variance: two points on a share of 22%."""
-_WANDER_PRIOR, _WANDER_MEMORY = 6.0, 100.0  # In busy hours.
+_WANDER_PRIOR, _WANDER_MEMORY = 8.0, 200.0  # In a busy topic's blocks.
+_BLOCK = 30 * MINUTE
 
 
 @kernel
-def judge(
-    steps: Steps, surging: Array, runs: Array, norms: Array, threshold: float
-) -> list[Change]:
+def judge(steps: Steps, surging: Array, runs: Array, norms: Array, caution: float) -> list[Change]:
     changes = []
     for cell in range(len(steps.topics)):
         topic, start, row = steps.topics[cell], steps.starts[cell], steps.rows[cell]
@@ -71,7 +83,7 @@ def judge(
                 at = steps.silent_since[cell] + LONGEST_SILENCE
                 changes.append(end_shift(runs, topic, kind, at, SHIFT))
         posts = float(row[NEGATIVE] + row[NEUTRAL] + row[POSITIVE])
-        warm = norms[topic, 0, 0]["warm"]
+        warm = norms[topic, 0, 1]["warm"]
         if posts == 0 or (warm and steps.behind[cell] > _LATEST):
             continue
         now = start + max(steps.length, steps.behind[cell])
@@ -79,20 +91,21 @@ def judge(
         for kind in range(2 if warm else 0):
             own, hits = runs[topic, kind], float(row[_COLUMNS[kind]])
             if not own[SHIFT]["sum"]:
-                onset = _find_onset(own, norms[topic, kind], start, hits, posts, threshold)
+                bar = caution * _SHARE_CAUTION[kind]
+                onset = _find_onset(own, norms[topic, kind], start, now, hits, posts, bar)
                 if onset:
                     changes.append(start_shift(runs, topic, kind, onset, now))
-            elif _has_calmed(own, now - steps.length, now, hits, posts):
+            elif _has_calmed(own, norms[topic, kind], now - steps.length, now, hits, posts):
                 changes.append(end_shift(runs, topic, kind, now, CALM))
             elif now - own[SHIFT]["since"] > LONGEST_SHIFT:
                 changes.append(end_shift(runs, topic, kind, now, SHIFT))
-                for norm in norms[topic].flat:
-                    norm["amount"] = norm["extent"] = norm["warm"] = 0.0
+                for norm in norms[topic, kind]:  # The new normal.
+                    norm["amount"] = changes[-1].level * norm["extent"]
             unusual |= own[SHIFT]["sum"] > 0
         # A rise in one share depresses the other, and a flood of news both: learn from neither.
         for kind in range(0 if unusual and warm else 2):
             for lens in range(2):
-                _learn(norms[topic, kind, lens], lens, start, now, row[_COLUMNS[kind]], posts)
+                _learn(norms[topic, kind], lens, start, now, row[_COLUMNS[kind]], posts)
     return changes
 
 
@@ -102,9 +115,26 @@ def _share(norm: Any) -> Any:
 
 
 @step
+def _baseline(norms: Array, lens: int) -> Any:
+    usual = _share(norms[1])
+    lately = 0.0 if lens else (_share(norms[0]) - usual) / 2
+    return usual + max(lately, -_DEEPEST_DIP)
+
+
+@step
+def _threshold(lens: int, pace: float, usual_pace: float) -> float:
+    """The false alerts that a topic can afford go to its quiet hours, when evidence is slow."""
+    place = min(max(math.log10(usual_pace / _SLOWEST_PACE), 0.0), 2.999)
+    below, above = _THRESHOLDS[lens][int(place)], _THRESHOLDS[lens][int(place) + 1]
+    tilt = 0.0 if lens else _TILT * min(max(math.log2(pace / usual_pace), -1.0), 1.0)
+    return below + (above - below) * (place % 1) + tilt
+
+
+@step
 def _wander(norm: Any) -> Any:
     measured = norm["wander_sum"] / (norm["wander_weight"] + _WANDER_PRIOR)
-    return _LEAST_WANDER + max(0.0, measured)
+    # With a margin, since a restless topic's worst hours are worse than its variance suggests.
+    return _LEAST_WANDER + 1.5 * max(0.0, measured)
 
 
 @step
@@ -121,21 +151,26 @@ def _divergence(share: float, baseline: float) -> float:
 
 @step
 def _find_onset(
-    own: Array, norms: Array, start: float, hits: float, posts: float, threshold: float
+    own: Array, norms: Array, start: float, now: float, hits: float, posts: float, caution: float
 ) -> int:
     """Extends each lens's run, and gives the one that has become a shift, or 0."""
     for lens in range(2):
         run, norm = own[SUDDEN + lens], norms[lens]
-        if start - run["since"] > _MEMORY_SECONDS[lens] and run["extent"] > _MEMORY_POSTS[lens]:
+        baseline = _baseline(norms, lens)
+        if run["sum"] and _is_stale(run, lens, baseline, start):
             clear(run)
         if not run["sum"]:
-            # Never below the long baseline: the return from a good few hours is no rise.
-            run["baseline"], run["weight"] = max(_share(norm), _share(norms[1])), norm["extent"]
+            # Both are fixed at the onset, or a slow slide would pass for wander.
+            run["baseline"] = baseline
+            run["doubt"] = 1 / norms[1]["extent"] + _wander(norm)
         extend(run, start, hits, posts, hits - posts * _divide(run["baseline"], _ODDS[lens]))
-        if run["extent"] < _LEAST_RUN:
+        if run["extent"] < _LEAST_RUN[lens]:
             continue
-        doubt = 1 / run["extent"] + 1 / run["weight"] + _wander(norm)
-        if _divergence(run["amount"] / run["extent"], run["baseline"]) > threshold * doubt:
+        doubt = 1 / run["extent"] + run["doubt"]
+        surprise = _divergence(run["amount"] / run["extent"], run["baseline"]) / doubt
+        pace = run["extent"] * MINUTE / (now - run["since"])
+        usual_pace = norms[1]["extent"] / norms[1]["minutes"]
+        if surprise > caution * _threshold(lens, pace, usual_pace):
             for taught in norms:  # They have been learning from the run.
                 taught["amount"] = min(taught["amount"], run["baseline"] * taught["extent"])
                 taught["block_excess"] = taught["block_extent"] = 0.0
@@ -144,28 +179,41 @@ def _find_onset(
 
 
 @step
-def _has_calmed(own: Array, start: float, now: float, hits: float, posts: float) -> bool:
+def _is_stale(run: Any, lens: int, baseline: float, start: float) -> bool:
+    """A run that is too old, or that the baseline has caught up with, would dilute a new rise."""
+    if start - run["since"] > _MEMORY_SECONDS[lens] and run["extent"] > _MEMORY_POSTS[lens]:
+        return True
+    return bool(run["amount"] / run["extent"] < _divide(baseline, math.sqrt(_ODDS[lens])))
+
+
+@step
+def _has_calmed(
+    own: Array, norms: Array, start: float, now: float, hits: float, posts: float
+) -> bool:
     shift, calm = own[SHIFT], own[CALM]
     shift["amount"] += hits
     shift["extent"] += posts
-    gain = posts * _divide(shift["baseline"], _CALM_ODDS) - hits
+    usual = _share(norms[1])  # A shift that began on a slide must undo the slide too.
+    gain = posts * _divide(usual, _CALM_ODDS) - hits
     extend(calm, start, hits, posts, gain)
     # Near 0% or 100%, a shortfall builds up more slowly, and says more.
-    enough = _CALM_POSTS * min(1.0, 3 * math.sqrt(shift["baseline"] * (1 - shift["baseline"])))
+    enough = _CALM_POSTS * min(1.0, 3 * math.sqrt(usual * (1 - usual)))
     return bool(gain > 0 and calm["sum"] > enough and now - calm["since"] >= HOLD)
 
 
 @step
-def _learn(norm: Any, lens: int, start: float, now: float, hits: float, posts: float) -> None:
+def _learn(norms: Array, lens: int, start: float, now: float, hits: float, posts: float) -> None:
+    norm = norms[lens]
     if norm["extent"] == 0:
         norm["born"] = norm["updated"] = start
-    if norm["warm"]:
-        _measure_wander(norm, start, now, hits, posts)
+    if norms[1]["warm"]:
+        _measure_wander(norm, _baseline(norms, lens), start, now, hits, posts)
     # The past fades only as fast as both time and new posts replace it, so a gap costs nothing.
     by_time = (now - norm["updated"]) / _MEMORY_SECONDS[lens]
     kept = math.exp(-min(by_time, posts / _MEMORY_POSTS[lens]))
     norm["amount"] = norm["amount"] * kept + hits
     norm["extent"] = norm["extent"] * kept + posts
+    norm["minutes"] = norm["minutes"] * kept + min(now - norm["updated"], HOUR) / MINUTE
     norm["born"], norm["updated"] = min(norm["born"], start), now
     is_old = now - norm["born"] >= WARM_SECONDS
     if norm["extent"] >= (_LEAST_HISTORY if is_old else WARM_POSTS):
@@ -173,20 +221,22 @@ def _learn(norm: Any, lens: int, start: float, now: float, hits: float, posts: f
 
 
 @step
-def _measure_wander(norm: Any, start: float, now: float, hits: float, posts: float) -> None:
-    """Averages how much further than chance and the least wander each hour strays."""
-    share = _share(norm)
+def _measure_wander(
+    norm: Any, baseline: float, start: float, now: float, hits: float, posts: float
+) -> None:
+    """Averages how much further than chance and the least wander each block of time strays."""
     if norm["block_extent"] == 0:
-        norm["block_since"] = start
+        norm["block_since"], norm["block_baseline"] = start, baseline
+    share = norm["block_baseline"]
     norm["block_excess"] += hits - posts * share
     norm["block_extent"] += posts
-    if now - norm["block_since"] < HOUR or norm["block_extent"] < _LEAST_HISTORY:
+    if now - norm["block_since"] < _BLOCK or norm["block_extent"] < _LEAST_HISTORY:
         return
-    chance = 1 / norm["block_extent"] + 1 / norm["extent"]
+    chance = 1 / norm["block_extent"]
     strayed = (norm["block_excess"] / norm["block_extent"]) ** 2 / (share * (1 - share))
     strayed = min(strayed, 9 * (chance + _wander(norm)))
     weight = (_LEAST_WANDER / (_LEAST_WANDER + chance)) ** 2
-    kept = 1 - weight / _WANDER_MEMORY
+    kept = math.exp(-max(weight / _WANDER_MEMORY, (now - norm["block_since"]) / LONGEST_SHIFT))
     norm["wander_sum"] = norm["wander_sum"] * kept + weight * (strayed - chance - _LEAST_WANDER)
     norm["wander_weight"] = norm["wander_weight"] * kept + weight
     norm["block_excess"] = norm["block_extent"] = 0.0

@@ -28,6 +28,7 @@ class Shelves(Struct):
     kept: dict[int, list[Sample]] = {}
     waiting: dict[int, list[Sample]] = {}
     waiting_count: int = 0
+    swept: int = 0
 
     def add(self, samples: list[Sample], topics: Ints) -> None:
         numbers = topics[[sample.topic for sample in samples]].tolist()
@@ -70,6 +71,13 @@ class Shelves(Struct):
                 kept = _in_order(kept)
                 self.kept[topic] = self.background(kept[:-room], room) + kept[-room:]
         self.waiting_count = sum(map(len, self.waiting.values()))
+
+    def sweep(self, oldest: int) -> None:
+        """Drops the samples before a step. It looks once an hour."""
+        if (oldest - self.swept) * self.step >= HOUR:
+            self.swept, limit = oldest, first_place(oldest)
+            for samples in self.kept.values():
+                samples[:] = [sample for sample in samples if sample.place >= limit]
 
     def drop(self, topic: int) -> None:
         self.kept.pop(topic, None)

@@ -1,7 +1,7 @@
 """Finds surges of original posts (`volume`) and of reposts (`viral`).
 
 A surge is a run of steps above some multiple of the usual rate: that of the same hour on earlier
-days or, on a topic's first day, that of the last hour. A silence too long to be chance is an
+days or, on a topic's first day, that of its busiest hour. A silence too long to be chance is an
 outage. It teaches nothing, and the posts that it owes may come later without being a surge.
 """
 
@@ -33,17 +33,20 @@ from streamsent.trends.tally import REPOSTS, SCORE
 VOLUME, VIRAL = 2, 3
 MULTIPLES = {"low": 4.0, "normal": 2.5, "high": 2.0}
 LONGEST_SILENCE = HOUR
-LONGEST_SHIFT = DAY
+LONGEST_SHIFT = 3 * DAY
 
-FLOW = record("born", "until", "minutes", "posts", "owed", "owed_until")
+# For each topic: when it was first and last heard, how much was heard, its highest recent rate,
+# and the posts that an outage owes.
+FLOW = record("born", "until", "minutes", "posts", "peak", "owed", "owed_until")
 # For each topic and kind: a rate for each hour of the day, in UTC, and then the recent one.
 RATE = record("posts", "minutes")
 RECENT = 24
 
 # By kind: how far a run must go over the multiple, in posts and in minutes of the usual rate.
-_LEAST_EXCESS = (25.0, 100.0)
+_LEAST_EXCESS = (40.0, 100.0)
 _LEAST_EXCESS_MINUTES = (3.0, 5.0)
-_FIRST_DAY_CAUTION = 1.6
+# Until it has seen a whole day it cannot tell a surge from the morning, and asks for more.
+_FIRST_DAY_MULTIPLE, _FIRST_DAY_EXCESS = 1.6, 100.0
 _CALM_PART = 0.7  # Of the multiple.
 _CALM_POSTS = 8.0
 _LEAST_HISTORY = 30
@@ -73,14 +76,16 @@ def judge(
             flow["born"] = flow["until"] = start
         now = max(flow["until"], start + steps.length)
         knows_day = now - flow["born"] > DAY
-        limit = multiple * (1.0 if knows_day else _FIRST_DAY_CAUTION)
+        limit = multiple * (1.0 if knows_day else _FIRST_DAY_MULTIPLE)
         warm = _is_warm(flow, steps.length)
         originals = float(row[:REPOSTS].sum())
         pace = _usual(rates[topic, 0], start, knows_day)
+        if warm and not knows_day:
+            flow["peak"] = max(flow["peak"], pace)
         silent, minutes = _listen(flow, rates[topic, 0], pace, start, now, originals)
         for kind in (VOLUME, VIRAL):
             own, rate = runs[topic, kind], rates[topic, kind - VOLUME]
-            posts, usual, bar = originals, pace, pace
+            posts, usual, bar = originals, pace, pace if knows_day else flow["peak"]
             if kind == VIRAL:
                 posts, usual = float(row[REPOSTS:SCORE].sum()), _usual(rate, start, knows_day)
                 bar = max(usual, pace / 4, 1.0)  # Where reposts are rare, a few are no storm.
@@ -97,7 +102,8 @@ def judge(
                     run["baseline"] = usual
                 extend(run, start, posts, minutes, posts - limit * bar * minutes)
                 least = _LEAST_EXCESS_MINUTES[kind - VOLUME] * bar
-                if run["extent"] and run["sum"] > max(least, _LEAST_EXCESS[kind - VOLUME]):
+                least = max(least, _LEAST_EXCESS[kind - VOLUME] if knows_day else _FIRST_DAY_EXCESS)
+                if run["extent"] and run["sum"] > least:
                     changes.append(start_shift(runs, topic, kind, SUDDEN, now))
             if not own[SHIFT]["sum"]:
                 _learn_recent(rate[RECENT], posts, silent + minutes)

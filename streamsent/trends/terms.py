@@ -14,11 +14,12 @@ MOST_TERMS = 8
 
 _LONGEST_WORD = 30
 _MOST_EXAMPLE_BYTES = 6_000
-_LEAST_SURPRISE = 1.5
+_LEAST_SURPRISE = 2.0
 _LEAST_RISE = 2.0
 _PHRASE_PART = 0.6
 """A phrase stands for a word if it makes up this much of the word's uses."""
 _NEAR_COPY = 0.6
+_MOST_COPIES = 3
 
 _FUNCTION_WORDS = frozenset(
     """a an the this that these those some any each every either neither both all such other
@@ -32,7 +33,10 @@ _FUNCTION_WORDS = frozenset(
     on at by for from with without about into onto over under up down out off through between
     after before during around via per no not never yes yeah ok okay oh hi hey please pls just
     only also too very really quite even still already yet again ever always now here there today
-    more most much many less few lot way thing things like well back else rt amp lol guys""".split()  # noqa: SIM905
+    more most much many less few lot way thing things like well back else rt amp lol guys
+    first last next due instead despite actually anyway maybe probably sure right yall gotta
+    wanna trying try tried use using used put look looks looking told tell seems able away ago
+    three four five once twice thru haha lmao omg tho anymore soon""".split()  # noqa: SIM905
 )
 # These mean nothing alone, but much in a phrase: "no refund", "on hold", "sold out".
 _OPENERS = frozenset(("no", "not", "never", "on"))
@@ -79,17 +83,21 @@ def _is_telling(word: str, own: set[str]) -> bool:
     )
 
 
-def without_copies(posts: Iterable[Said]) -> list[Said]:
-    """A text pasted a hundred times is said once."""
-    return list({post.words: post for post in posts}.values())
+def with_few_copies(posts: Iterable[Said]) -> list[Said]:
+    """So that a text pasted a hundred times does not drown the rest."""
+    copies: dict[frozenset[str], list[Said]] = {}
+    for post in posts:
+        copies.setdefault(post.words, []).append(post)
+    return [post for same in copies.values() for post in same[:_MOST_COPIES]]
 
 
 def rising_terms(posts: Sequence[Said], others: Sequence[Said]) -> list[str]:
     """The terms that are clearly commoner in `posts` than in `others`, most telling first."""
     counts, usual = _count(posts), _count(others)
+    least = 3 if len(posts) >= 30 else 2
     scores = {}
     for term, count in counts.items():
-        if count > 1:
+        if count >= least:
             share, usual_share = count / len(posts), (usual[term] + 0.5) / (len(others) + 1)
             pooled = (count + usual[term]) / (len(posts) + len(others))
             surprise = _surprise(count, len(posts), pooled)

@@ -33,8 +33,8 @@ _VOICES = {
     "viral": {REPOSTED},
 }
 _SHIFT_EXAMPLES, _SIDE_EXAMPLES = 5, 3
-_PRESENT = 120
-"""How many of a topic's newest samples are what is being said now."""
+_PRESENT, _PAST = 180, 120
+"""How many of a topic's samples are what is being said now, and what that is set against."""
 
 
 class Watch(Struct):
@@ -47,6 +47,7 @@ class Watch(Struct):
     """The terms that name each topic."""
     started: dict[int, dict[ShiftKind, Shift]] = {}
     omit_text: bool = False
+    retention: int = 0
 
     def __post_init__(self) -> None:
         self.detector.step = self.shelves.step = self.step
@@ -55,7 +56,7 @@ class Watch(Struct):
         """Takes the settings that it needs."""
         self.detector.sensitivity = settings.shifts.sensitivity
         self.spellings = {name: rule.any for name, rule in settings.topics.items()}
-        self.omit_text = settings.privacy.omit_text
+        self.omit_text, self.retention = settings.privacy.omit_text, settings.windows.retention
         if self.omit_text:
             self.shelves = Shelves(self.step)
             for shifts in self.started.values():
@@ -89,6 +90,7 @@ class Watch(Struct):
         due = steps_of(counts.cells) < complete
         self.unjudged.keep(~due)
         shifts = self._report(self.detector.judge(counts[due], complete), names)
+        self.shelves.sweep(complete - self.retention // self.step)
         self.shelves.settle(complete)
         return shifts
 
@@ -102,15 +104,15 @@ class Watch(Struct):
             return None
         # Where samples are few, all give the two sides, and the newer half the rising terms.
         present = samples[-_PRESENT:]
-        past = self.shelves.background(samples[:-_PRESENT], _PRESENT)
+        past = self.shelves.background(samples[:-_PRESENT], _PAST)
         said = self._read(past + present, names[topic])
         turn = len(past) if len(past) >= len(present) // 2 else len(said) // 2
-        rising = terms.rising_terms(*map(terms.without_copies, (said[turn:], said[:turn])))
+        rising = terms.rising_terms(*map(terms.with_few_copies, (said[turn:], said[:turn])))
 
         def side(voice: int) -> Voices:
             posts = (post for post in said[len(past) :] if post.sample.voice == voice)
             others = [post for post in said if post.sample.voice != voice]
-            return terms.voices(terms.without_copies(posts), others, _SIDE_EXAMPLES)
+            return terms.voices(terms.with_few_copies(posts), others, _SIDE_EXAMPLES)
 
         since, as_of = _time(present[0].step * self.step), _time((present[-1].step + 1) * self.step)
         return Evidence(names[topic], since, as_of, rising, side(POSITIVE), side(NEGATIVE))
@@ -163,13 +165,13 @@ class Watch(Struct):
         """Sets the posts that made a shift against earlier ones of the same voice."""
         kind = SHIFT_KINDS[change.kind]
         earlier, during = split(samples, self._steps(change))
+        if not during:
+            return Voices([], [])
         earlier = self.shelves.background(earlier, BACKGROUND)
         posts, others = (
             self._read([sample for sample in part if sample.voice in _VOICES[kind]], name)
             for part in (during, earlier)
         )
-        if kind != "viral":  # There, the copies are the news.
-            posts, others = terms.without_copies(posts), terms.without_copies(others)
         return terms.voices(posts, others, _SHIFT_EXAMPLES)
 
 
