@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Sequence
+from dataclasses import astuple
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -48,7 +49,8 @@ def render(
         for predictions, result in entries
     ]
     page = (files(__package__) / "evaluation_report.html").read_text("utf-8")
-    return jinja2.Template(page, autoescape=True, undefined=jinja2.StrictUndefined).render(
+    pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    return pages.from_string(page).render(
         sources=sources,
         summary=tables.summary([result for _, result in entries]),
         notes=tables.notes(exam, entries),
@@ -98,7 +100,7 @@ def _plots(exam: Exam, predictions: Predictions, result: Result) -> dict[str, st
 
 
 def _axes(**settings: Any) -> Axes:
-    axes = Figure(figsize=(3.6, 3.2), layout="constrained").add_subplot(**settings)
+    axes: Axes = Figure(figsize=(3.6, 3.2), layout="constrained").add_subplot(**settings)
     axes.spines[["top", "right"]].set_visible(False)
     return axes
 
@@ -130,9 +132,11 @@ def _roc(exam: Exam, predictions: Predictions, result: Result) -> Axes:
 
 def _reliability(result: Result) -> Axes:
     axes = _square("probability of the label given", "share that was right")
-    posts, *points = np.array([(b.posts, b.confidence, b.accuracy) for b in result.calibration]).T
-    axes.plot(*points, color="#222", linewidth=1)
-    axes.scatter(*points, s=10 + 300 * posts / posts.sum(), color="#222", clip_on=False)
+    posts, confidence, accuracy = np.array(list(map(astuple, result.calibration))).T
+    axes.plot(confidence, accuracy, color="#222", linewidth=1)
+    axes.scatter(
+        confidence, accuracy, s=10 + 300 * posts / posts.sum(), color="#222", clip_on=False
+    )
     return axes
 
 

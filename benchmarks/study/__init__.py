@@ -1,0 +1,1 @@
+"""The field's published experiments, repeated with streamsent's pipeline. See docs/study.md."""
