@@ -51,7 +51,7 @@ def adapt(
         c=(c or 2.0) / squared_length,
         offsets=(matrix @ weights + bias)[:, places],
     )
-    weights[np.ix_(used, places)] += change
+    weights[used[:, None], places] += change
     bias[places] += shift
     return Model(features, model.classes, weights, bias, model.languages, model.algorithm)
 

@@ -73,7 +73,7 @@ def train(
     counts = row_weights(numbers, recipe.balance)
 
     on_stage(STAGES[0])
-    options = {"min_count": 1 if len(texts) < _FEW_TEXTS else 2}
+    options: dict[str, Any] = {"min_count": 1 if len(texts) < _FEW_TEXTS else 2}
     options |= {**algorithm.defaults, **recipe.vectorizer, **algorithm.needs}
     try:
         vectorizer = TweetVectorizer(**options).fit(texts, numbers)

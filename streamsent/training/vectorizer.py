@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import xlogy
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.feature_selection import chi2
 from sklearn.utils.validation import check_is_fitted
 
@@ -34,7 +35,8 @@ class TweetVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     normalise: scales each row to unit length.
     pieces: an unknown word gives its runs of four characters.
     reduce: "none", "stem" (Porter) or "lemma".
-    stop_words: a list, or how many of the commonest words to drop. Negators always stay.
+    stop_words: words to drop: a list, "english" for scikit-learn's, or how many of the commonest.
+        Negators always stay.
     min_count, max_terms: rarer words and terms are left out.
     select, keep: keeps that many terms, by "chi2" or "mutual-information". Needs labels.
     extra_words: words to know although the texts may lack them, commonest first.
@@ -127,16 +129,17 @@ class TweetVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _dropped(self, counts: Counter[str]) -> dict[str, None]:
-        if isinstance(self.stop_words, str):
-            raise ValueError("stop_words must be a number or a list of words")
-        if isinstance(self.stop_words, Collection):
-            return dict.fromkeys(sorted(vocabulary.listable(self.stop_words)))
+        listed = ENGLISH_STOP_WORDS if str(self.stop_words) == "english" else self.stop_words
+        if isinstance(listed, str):
+            raise ValueError('stop_words must be a number, a list of words or "english"')
+        if isinstance(listed, Collection):
+            return dict.fromkeys(sorted(vocabulary.listable(listed)))
         ranked = (
             word
             for word in (vocabulary.commonest(counts) if self.stop_words else ())
             if word.isalpha() and word not in CONTRACTIONS and ROLES.get(word) != NEGATOR
         )
-        return dict.fromkeys(list(ranked)[: self.stop_words])
+        return dict.fromkeys(list(ranked)[:listed])
 
     def _promised(self, lexicon: Features, extra: list[str], seen: list[str]) -> Array:
         """Terms that get a column even if no text has them, for shared features to fill."""

@@ -5,17 +5,18 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from streamsent.errors import needs_extra
+from streamsent.model import load_model
 from streamsent.text import Features
 from streamsent.text.batches import spell_out
 from streamsent.text.characters import SCRIPTS
 from streamsent.text.compiling import Array
 from streamsent.text.grammar import CONTRACTIONS, DROPPED, NEGATOR, ROLES, role_of
 from streamsent.text.reading import ENTRY, LONGEST_WORD, MARKS, NO_WORD
-from streamsent.text.terms import MOST_WORDS
 from streamsent.text.tokens import CLITIC, HASHTAG, PICTURE, PUNCTUATION, TAG_PART, WORD
 
 REDUCTIONS = ("none", "stem", "lemma")
@@ -25,6 +26,8 @@ REDUCTIONS = ("none", "stem", "lemma")
 _UNLISTED = re.compile(r".*(.)\1\1|(?!100$)\d{3}")
 _COMMON_TAG = 20  # A hashtag that is never a plain word is split, unless it is seen this often.
 _LEAST_SCRIPT_SHARE = 0.02
+_MOST_SPELLINGS = 450_000  # With a stem each, and the words below, they fit a term's bits.
+_INFLECTIONS = 50_000
 _MERGE_EVERY = 4_000_000
 
 
@@ -96,33 +99,37 @@ def build_lexicon(
 ) -> tuple[list[str], Array]:
     """The words and their entries, for spellings that are given commonest first."""
     reducer = _reducer(reduce)
-    listed = list(dict.fromkeys(spellings))[: MOST_WORDS // 2 - len(ROLES) - len(CONTRACTIONS)]
-    words = list(dict.fromkeys([*MARKS, *listed, *ROLES, *CONTRACTIONS, *stop_words]))
-    numbers = {word: number for number, word in enumerate(words)}
 
     def role(word: str) -> int:
         is_dropped = word in stop_words and ROLES.get(word) != NEGATOR
         return role_of(word) | DROPPED * is_dropped
 
-    def number_of(word: str) -> int:
+    def read_as(word: str) -> tuple[str, ...]:
         """Words with a role are left as they are, and none becomes one: "butting" is no "but"."""
-        if word.isalpha() and not role(word):
-            reduced = reducer(word).lower()
-            word = reduced if reduced.isalpha() and not role(reduced) else word
-        if word not in numbers:
-            numbers[word] = len(words)
-            words.append(word)
-        return numbers[word]
+        if word in CONTRACTIONS:
+            return tuple(read_as(part)[0] for part in CONTRACTIONS[word])
+        reduced = reducer(word).lower() if word.isalpha() and not role(word) else word
+        return (reduced if reduced.isalpha() and not role(reduced) else word,)
 
-    entries, spelled = [], len(words)
-    for place, word in enumerate(words):  # Stems join the list while it is read.
-        parts = (
-            [number_of(part) for part in CONTRACTIONS.get(word, (word,))]
-            if place < spelled
-            else [place]
+    listed = list(dict.fromkeys(spellings))[:_MOST_SPELLINGS]
+    readings = {
+        word: read_as(word) for word in (*MARKS, *listed, *ROLES, *CONTRACTIONS, *stop_words)
+    }
+    known = dict.fromkeys(chain.from_iterable(readings.values()))
+    if reduce != "none":
+        # Serving runs no stemmer, so "loving" can lead to "love" only by being listed.
+        others = (
+            word for word in load_model().features.words[:_INFLECTIONS] if word not in readings
         )
-        entries.append((parts[0], parts[1] if parts[1:] else NO_WORD, role(word)))
-    return words, np.array(entries, ENTRY)
+        readings |= {word: parts for word in others if (parts := read_as(word))[0] in known}
+    readings |= {word: (word,) for word in known if word not in readings}
+
+    numbers = {word: number for number, word in enumerate(readings)}
+    entries = [
+        (numbers[parts[0]], numbers[parts[1]] if parts[1:] else NO_WORD, role(word))
+        for word, parts in readings.items()
+    ]
+    return list(readings), np.array(entries, ENTRY)
 
 
 def count_terms(features: Features, texts: list[str], min_count: int) -> Array:
