@@ -2,7 +2,7 @@
 
 import sys
 
-from streamsent.cli import evaluate, kafka, label, models, replay  # noqa: F401  (they register their commands)
+from streamsent.cli import dashboard, demo, evaluate, kafka, label, models, replay  # noqa: F401  (they register their commands)
 from streamsent.cli.app import app
 from streamsent.errors import StreamsentError
 
