@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from enum import StrEnum
 from functools import wraps
 from pathlib import Path
@@ -174,15 +174,22 @@ class LabelledInputs(_Files):
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows Typer the fields of the command's first parameter as arguments and flags."""
-    first, *own = inspect.signature(command).parameters.values()
-    shared = inspect.signature(first.annotation).parameters
+    """Shows Typer the fields of each dataclass parameter, such as Inputs, as flags."""
+    own = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {
+        each.name: each.annotation for each in own if is_dataclass(each.annotation)
+    }
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     @wraps(command)
     def with_inputs(**given: Any) -> None:
-        command(first.annotation(**{name: given.pop(name) for name in shared}), **given)
+        for name, group in groups.items():
+            given[name] = group(**{member: given.pop(member) for member in members[name]})
+        command(**given)
 
-    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *shared.values())]
+    flags = [each for each in own if each.name not in groups]
+    flags += [each for group in members.values() for each in group.values()]
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in flags]
     with_inputs.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     with_inputs.__annotations__ = {each.name: each.annotation for each in parameters}
     return with_inputs
