@@ -1,6 +1,6 @@
 """How often the shift detector cries wolf, and how soon it sees a crisis.
 
-    python benchmarks/shifts.py [--seed N] [--sensitivity S] [--airline FILE]
+    python benchmarks/shifts.py [--seed N] [--airline FILE]
 
 The simulation feeds counts to the detector, so it takes every label to be right. The backtest
 sends the "Twitter US Airline Sentiment" posts, as JSON lines, through the default model.
@@ -8,10 +8,13 @@ sends the "Twitter US Airline Sentiment" posts, as JSON lines, through the defau
 
 import argparse
 import time
+from collections import Counter
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import numpy as np
+from numpy.random import Generator
 
 from streamsent.labelling import Labeller
 from streamsent.model import load_model
@@ -48,20 +51,21 @@ class World:
     memory: float = 0.0
     """How much of an hour's wander carries over to the next."""
     crisis: float = 0.45
+    sensitivity: str = "normal"
 
 
-WORLDS = [
-    World("standard"),
-    World("deeper cycle", cycle=0.8),
+STANDARD = World("standard")
+VARIANTS = [
+    World("cycle of ±80%", cycle=0.8),
     World("lasting wander", memory=0.8),
     World("double wander", wander=0.04),
     World("rise to 38%", crisis=0.38),
+    World("low sensitivity", sensitivity="low"),
+    World("high sensitivity", sensitivity="high"),
 ]
 
 
-def simulate(
-    world: World, rate: float, minutes: int, onset: float, rng: np.random.Generator
-) -> Ints:
+def simulate(world: World, rate: float, minutes: int, onset: float, rng: Generator) -> Ints:
     """A topic's counts for each minute. The crisis starts at `onset`, which may be mid-minute."""
     clock = np.arange(minutes)
     posts = rng.poisson(rate * (1 + world.cycle * np.sin(2 * np.pi * (clock / DAY + rng.random()))))
@@ -80,53 +84,47 @@ def simulate(
     return rows
 
 
-def detect(rows: Ints, settings: Settings) -> list[Shift]:
+def detect(world: World, rows: Ints) -> list[Shift]:
     watch = Watch(60)
-    watch.adopt(settings)
+    watch.adopt(Settings.model_validate({"shifts": {"sensitivity": world.sensitivity}}))
     minutes = np.flatnonzero(rows.any(axis=1))
     watch.add(Counts(cells_of(0, FIRST_MINUTE + minutes), rows[minutes]), [], minutes[:0])
     shifts = watch.advance(FIRST_MINUTE + len(rows), ["topic"])
     return [shift for shift in shifts if shift.state == "started"]
 
 
-def false_alerts(
-    world: World, rate: float, months: int, settings: Settings, rng: np.random.Generator
-) -> tuple[float, float]:
+def false_alerts(world: World, rate: float, months: int, rng: Generator) -> tuple[float, float]:
     """Share alerts and volume alerts a month, each month a new topic with no history."""
-    kinds = [
+    kinds = Counter(
         shift.kind
         for _ in range(months)
-        for shift in detect(simulate(world, rate, MONTH, np.inf, rng), settings)
-    ]
-    return (kinds.count("negative") + kinds.count("positive")) / months, kinds.count(
-        "volume"
-    ) / months
-
-
-def delay(world: World, rate: float, settings: Settings, rng: np.random.Generator) -> float:
-    """The minutes that a crisis takes to be caught, on a topic's second day."""
-    onset = (1 + rng.random()) * DAY
-    shifts = detect(
-        simulate(world, rate, int(onset) + 4 * DEADLINES[rate] + 60, onset, rng), settings
+        for shift in detect(world, simulate(world, rate, MONTH, np.inf, rng))
     )
+    return (kinds["negative"] + kinds["positive"]) / months, kinds["volume"] / months
+
+
+def delay(world: World, rate: float, rng: Generator) -> float:
+    """The minutes that a crisis takes to be caught, at any hour of a topic's second day."""
+    onset = (1 + rng.random()) * DAY
+    shifts = detect(world, simulate(world, rate, int(onset) + 4 * DEADLINES[rate], onset, rng))
     times = [s.changed_at.timestamp() / 60 - FIRST_MINUTE for s in shifts if s.kind == "negative"]
     return min((minute - onset for minute in times if minute > onset), default=np.inf)
 
 
-def run_simulation(settings: Settings, seed: int, months: int, crises: int) -> None:
-    print("| world | posts a minute | false share alerts a month | false volume alerts a month "
-          "| caught in time | median minutes |\n|---|---|---|---|---|---|")  # fmt: skip
-    for world in WORLDS:
-        for rate, deadline in DEADLINES.items():
-            rng = np.random.default_rng(seed)
-            shares, volumes = false_alerts(world, rate, months, settings, rng)
-            delays = np.array([delay(world, rate, settings, rng) for _ in range(crises)])
-            caught = f"{np.mean(delays <= deadline):.1%} in {deadline} min"
-            cells = world.name, rate, f"{shares:.2f}", f"{volumes:.2f}", caught
-            print("|", " | ".join(map(str, cells)), f"| {np.median(delays):.1f} |", flush=True)
+def run_simulation(seed: int, months: int, crises: int) -> None:
+    headings = "stream", "posts a minute", "false share alerts", "false volume alerts", "caught"
+    print("|", " | ".join(headings), "| median minutes |\n|---|---|---|---|---|---|")
+    for world, rate in [*product([STANDARD], DEADLINES), *product(VARIANTS, [30])]:
+        rng = np.random.default_rng(seed)
+        shares, volumes = false_alerts(world, rate, months, rng)
+        delays = np.array([delay(world, rate, rng) for _ in range(crises)])
+        caught = f"{np.mean(delays <= DEADLINES[rate]):.1%} in {DEADLINES[rate]} min"
+        cells = world.name, str(rate), f"{shares:.2f}", f"{volumes:.2f}", caught
+        print("|", " | ".join(cells), f"| {np.median(delays):.1f} |", flush=True)
 
 
-def run_backtest(path: Path, settings: Settings) -> None:
+def run_backtest(path: Path) -> None:
+    settings = Settings.model_validate({"topics": AIRLINES})
     batches = (batch.posts for batch in read_posts(path, ReadOptions()))
     result = replay(batches, Labeller(load_model(), settings), settings, time.time())
     print(summarise(result.aggregator.shifts))
@@ -137,15 +135,12 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--months", type=int, default=100, help="calm months for each row")
     parser.add_argument("--crises", type=int, default=1_000, help="crises for each row")
-    parser.add_argument("--sensitivity", default="normal")
     parser.add_argument("--airline", type=Path, help="run the backtest on this file instead")
     given = parser.parse_args()
-    chosen = {"shifts": {"sensitivity": given.sensitivity}, "topics": AIRLINES}
-    settings = Settings.model_validate(chosen)
     if given.airline:
-        run_backtest(given.airline, settings)
+        run_backtest(given.airline)
     else:
-        run_simulation(settings, given.seed, given.months, given.crises)
+        run_simulation(given.seed, given.months, given.crises)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ REPOSTED = 3
 LONGEST_SAMPLE = 280
 
 _SLOTS = 16
-_PLACES = 4 * _SLOTS  # In a step.
+PLACES = 4 * _SLOTS  # In a step.
 _TABLE_BITS = 16
 # A thrifty sampler sends no more than it earns: under load, it makes do with fewer slots.
 _CREDIT_A_POST, _CREDIT_A_SECOND, _MOST_CREDIT = 0.06, 1_000, 20_000
@@ -36,16 +36,8 @@ class Sample(Struct, array_like=True, gc=False):
     score: float | None
 
     @property
-    def step(self) -> int:
-        return self.place // _PLACES
-
-    @property
     def voice(self) -> int:
-        return self.place % _PLACES // _SLOTS
-
-
-def first_place(step: int) -> int:
-    return step * _PLACES
+        return self.place % PLACES // _SLOTS
 
 
 class Sampler:
@@ -131,7 +123,7 @@ def _choose(
             continue
         voice = REPOSTED if columns[post] >= REPOSTS else columns[post]
         slot = int(np.int64(hashes[post] >> np.uint64(16)) & 0xFFFF) * slots >> 16
-        place = steps[post] * _PLACES + voice * _SLOTS + slot
+        place = steps[post] * PLACES + voice * _SLOTS + slot
         key = (np.uint64(place) + (np.uint64(topics[member]) << np.uint64(46))) * odd
         row = np.int64(key >> np.uint64(64 - _TABLE_BITS))
         if sent[row, 0] != key or hashes[post] < sent[row, 1]:

@@ -55,15 +55,18 @@ _LEAST_RUN = (25, 150)
 _MEMORY_SECONDS = (25 * MINUTE, 3 * DAY)
 _MEMORY_POSTS = (600.0, 3_000.0)
 # A busier topic has more chances to cry wolf. By lens, thresholds at 0.3, 3, 30 and 300 posts a
-# minute. A quiet topic's long run spans many hours, over which much of the wander cancels.
-_THRESHOLDS = ((10.5, 10.0, 10.35, 12.0), (5.5, 10.0, 13.0, 13.0))
+# minute, set by benchmarks/shifts.py. A quiet topic's long run spans many hours, over which much
+# of the wander cancels.
+_THRESHOLDS = ((10.5, 10.0, 10.35, 12.0), (5.5, 10.0, 11.5, 11.5))
 _SLOWEST_PACE = 0.3
 _TILT = 1.5
+"""What a run at twice or half the usual pace adds to or takes from its threshold."""
 _DEEPEST_DIP = 0.015
 """How far a baseline follows a good spell down, so that the return from one is no rise."""
 
 _LEAST_HISTORY = 200
 _LATEST = HOUR
+"""Posts further than this behind their topic's newest say nothing of the present."""
 _CALM_ODDS = 1.9
 _CALM_POSTS = 12.0
 """How many of the label's posts a calm must fall short by."""
@@ -103,7 +106,9 @@ def judge(steps: Steps, surging: Array, runs: Array, norms: Array, caution: floa
                     norm["amount"] = changes[-1].level * norm["extent"]
             unusual |= own[SHIFT]["sum"] > 0
         # A rise in one share depresses the other, and a flood of news both: learn from neither.
-        for kind in range(0 if unusual and warm else 2):
+        if unusual and warm:
+            continue
+        for kind in range(2):
             for lens in range(2):
                 _learn(norms[topic, kind], lens, start, now, row[_COLUMNS[kind]], posts)
     return changes

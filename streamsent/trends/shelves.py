@@ -4,14 +4,14 @@ Of judged steps it keeps the newest, which explain a shift, and a background tha
 few hours, which tells what is new. Samples of steps yet to be judged wait apart.
 """
 
-import heapq
-from bisect import bisect_left
-from collections.abc import Iterable
-from operator import attrgetter
+from dataclasses import dataclass
+from typing import Self
 
+import numpy as np
 from msgspec import Struct
 
-from streamsent.trends.evidence import Sample, first_place
+from streamsent.text.compiling import Array
+from streamsent.trends.evidence import PLACES, Sample
 from streamsent.trends.runs import HOUR
 from streamsent.trends.tally import Ints
 
@@ -19,8 +19,38 @@ NEWEST = BACKGROUND = 300
 _MOST_KEPT = 60_000
 _MOST_WAITING = 150_000
 _BACKGROUND_MEMORY = 6 * HOUR
+_SPARED = 100
+"""More than any two draws differ by."""
 
-_place, _draw = attrgetter("place"), attrgetter("draw")
+
+@dataclass(frozen=True)
+class Shelf:
+    """A topic's samples as columns, oldest first, with the lowest draw of each place alone."""
+
+    samples: Array
+    steps: Ints
+    draws: Array
+
+    @classmethod
+    def of(cls, samples: list[Sample]) -> Self:
+        places = np.array([sample.place for sample in samples], np.int64)
+        draws = np.array([sample.draw for sample in samples])
+        order = np.lexsort((draws, places))
+        best = order[np.diff(places[order], prepend=-1) > 0]
+        objects = np.fromiter(samples, object, len(samples))
+        return cls(objects[best], places[best] // PLACES, draws[best])
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    def newest_in(self, steps: range) -> slice:
+        first, stop = np.searchsorted(self.steps, [steps.start, steps.stop]).tolist()
+        return slice(max(first, stop - NEWEST), stop)
+
+    def background(self, stop: int, size: int, step: int) -> list[Sample]:
+        """Some of the first `stop`. The choice leans to the newer, whenever it is made."""
+        ranks = self.draws[:stop] - self.steps[:stop] * (step / _BACKGROUND_MEMORY)
+        return list(self.samples[np.sort(np.argsort(ranks)[:size])])
 
 
 class Shelves(Struct):
@@ -36,30 +66,27 @@ class Shelves(Struct):
             self.waiting.setdefault(topic, []).append(sample)
         self.waiting_count += len(samples)
 
-    def is_crowded(self) -> bool:
-        return self.waiting_count > _MOST_WAITING
+    def is_crowded(self, cells: int) -> bool:
+        """Thinning takes time for each cell that waits, so it must be rarer as they grow."""
+        return self.waiting_count > max(_MOST_WAITING, cells // 4)
 
     def thin(self, needed: dict[int, list[range]]) -> None:
-        """Halves the waiting samples, sparing each topic's newest and its `needed` steps."""
-        ranked: list[tuple[float, int, Sample]] = []
-        for topic, waiting in self.waiting.items():
-            samples = _in_order(waiting)
-            ranks = [sample.draw for sample in samples]
-            spans = [range(samples[-1].step + 1), *needed.get(topic, ())]
-            for span in spans:
-                first, stop = _bounds(samples, span)
-                for spared in range(max(first, stop - NEWEST), stop):
-                    ranks[spared] = samples[spared].draw - 100
-            ranked += zip(ranks, [topic] * len(samples), samples, strict=True)
-        ranked.sort(key=lambda entry: entry[0])
-        del ranked[_MOST_WAITING // 2 :]
-        self.waiting, self.waiting_count = {}, len(ranked)
-        for _, topic, sample in ranked:
-            self.waiting.setdefault(topic, []).append(sample)
+        """Frees most of the waiting room, sparing each topic's newest and its `needed` steps."""
+        shelves = {topic: Shelf.of(samples) for topic, samples in self.waiting.items()}
+        ranks = {topic: shelf.draws.copy() for topic, shelf in shelves.items()}
+        for topic, shelf in shelves.items():
+            for spared in (slice(-NEWEST, None), *map(shelf.newest_in, needed.get(topic, ()))):
+                ranks[topic][spared] = shelf.draws[spared] - _SPARED
+        ranked = np.sort(np.concatenate([*ranks.values(), [np.inf]]))
+        limit = ranked[min(self.waiting_count // 3, len(ranked) - 1)]
+        self.waiting = {
+            topic: shelf.samples[ranks[topic] < limit].tolist() for topic, shelf in shelves.items()
+        }
+        self.waiting_count = sum(map(len, self.waiting.values()))
 
     def settle(self, complete: int) -> None:
         """Shelves the samples before a step, and drops those that nothing will need."""
-        limit = first_place(complete)
+        limit = complete * PLACES
         room = max(20, min(NEWEST, _MOST_KEPT // 3 // max(1, len(self.kept), len(self.waiting))))
         waiting, self.waiting = self.waiting, {}
         for topic, samples in waiting.items():
@@ -68,14 +95,15 @@ class Shelves(Struct):
             kept = self.kept.setdefault(topic, [])
             kept += [sample for sample in samples if sample.place < limit]
             if len(kept) > 3 * room:
-                kept = _in_order(kept)
-                self.kept[topic] = self.background(kept[:-room], room) + kept[-room:]
+                shelf = Shelf.of(kept)
+                older = max(0, len(shelf) - room)
+                kept[:] = [*shelf.background(older, room, self.step), *shelf.samples[older:]]
         self.waiting_count = sum(map(len, self.waiting.values()))
 
     def sweep(self, oldest: int) -> None:
         """Drops the samples before a step. It looks once an hour."""
         if (oldest - self.swept) * self.step >= HOUR:
-            self.swept, limit = oldest, first_place(oldest)
+            self.swept, limit = oldest, oldest * PLACES
             for samples in self.kept.values():
                 samples[:] = [sample for sample in samples if sample.place >= limit]
 
@@ -83,28 +111,5 @@ class Shelves(Struct):
         self.kept.pop(topic, None)
         self.waiting_count -= len(self.waiting.pop(topic, ()))
 
-    def of(self, topic: int) -> list[Sample]:
-        """All of a topic's samples, oldest first."""
-        return _in_order([*self.kept.get(topic, ()), *self.waiting.get(topic, ())])
-
-    def background(self, samples: list[Sample], size: int) -> list[Sample]:
-        """A choice that leans to the newer, and on which the time of choosing has no bearing."""
-        aging = self.step / _BACKGROUND_MEMORY
-        return heapq.nsmallest(size, samples, key=lambda sample: sample.draw - sample.step * aging)
-
-
-def split(samples: list[Sample], steps: range) -> tuple[list[Sample], list[Sample]]:
-    """Of ordered samples, those before the steps, and the newest of those in them."""
-    first, stop = _bounds(samples, steps)
-    return samples[:first], samples[max(first, stop - NEWEST) : stop]
-
-
-def _bounds(samples: list[Sample], steps: range) -> tuple[int, int]:
-    first = bisect_left(samples, first_place(steps.start), key=_place)
-    return first, bisect_left(samples, first_place(steps.stop), key=_place)
-
-
-def _in_order(samples: Iterable[Sample]) -> list[Sample]:
-    """The lowest draw of each place."""
-    best = {sample.place: sample for sample in sorted(samples, key=_draw, reverse=True)}
-    return sorted(best.values(), key=_place)
+    def of(self, topic: int) -> Shelf:
+        return Shelf.of([*self.kept.get(topic, ()), *self.waiting.get(topic, ())])

@@ -153,8 +153,9 @@ def _listen(
         busiest = pace
         for rate in rates:
             busiest = max(busiest, rate["posts"] / (rate["minutes"] + 1))
-        flow["owed"] += 2 * busiest * (gap - silent)
-        flow["owed_until"] = max(flow["owed_until"], now + min(HOLD + gap * MINUTE, 6 * HOUR))
+        # Debts do not add up, or a feed that comes in bursts would soon excuse any surge.
+        if (owed := 2 * busiest * (gap - silent)) > flow["owed"]:
+            flow["owed"], flow["owed_until"] = owed, now + min(HOLD + gap * MINUTE, 6 * HOUR)
     repaid = min(flow["owed"], max(0.0, posts - pace * minutes))
     flow["owed"] -= repaid
     minutes += repaid / pace

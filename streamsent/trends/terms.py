@@ -163,7 +163,8 @@ def _typical(posts: Sequence[Said], terms: Sequence[str], most: int) -> list[Exa
     def rank(post: Said) -> tuple[float, float]:
         telling = sum(counts[term] for term in terms if term in post.terms)
         shared = sum(counts[word] - 1 for word in post.words)
-        return -(3 * telling + shared) / math.sqrt(len(post.words) + 5), post.sample.draw
+        size = len(post.words)  # A bare "thanks" is typical, but tells nothing.
+        return -(3 * telling + shared) * min(size, 4) / math.sqrt(size + 5), post.sample.draw
 
     examples: list[Example] = []
     shown: list[frozenset[str]] = []

@@ -1,5 +1,6 @@
 """Watches each topic's complete steps for shifts, and says what is behind them."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
@@ -14,7 +15,7 @@ from streamsent.trends import terms
 from streamsent.trends.detector import Detector
 from streamsent.trends.evidence import REPOSTED, Sample
 from streamsent.trends.runs import Change
-from streamsent.trends.shelves import BACKGROUND, Shelves, split
+from streamsent.trends.shelves import BACKGROUND, Shelf, Shelves
 from streamsent.trends.tally import (
     NEGATIVE,
     NEUTRAL,
@@ -32,6 +33,7 @@ _VOICES = {
     "volume": {NEGATIVE, NEUTRAL, POSITIVE},
     "viral": {REPOSTED},
 }
+_MOST_PARTS = 500  # Many small arrays would make a snapshot slow.
 _SHIFT_EXAMPLES, _SIDE_EXAMPLES = 5, 3
 _PRESENT, _PAST = 180, 120
 """How many of a topic's samples are what is being said now, and what that is set against."""
@@ -79,9 +81,11 @@ class Watch(Struct):
     def add(self, counts: Counts, samples: list[Sample], topics: Ints) -> None:
         """`topics` turns the samples' topic numbers into those of `counts`."""
         self.unjudged.add(counts)
+        if len(self.unjudged.pending) > _MOST_PARTS:
+            self.unjudged.total()
         if samples and not self.omit_text:
             self.shelves.add(samples, topics)
-            if self.shelves.is_crowded():
+            if self.shelves.is_crowded(len(self.unjudged.merged)):
                 self.shelves.thin(self._rehearse())
 
     def advance(self, complete: int, names: Sequence[str]) -> list[Shift]:
@@ -99,13 +103,14 @@ class Watch(Struct):
 
     def evidence(self, topic: int, names: Sequence[str]) -> Evidence | None:
         """What is being said of a topic now. It changes no state."""
-        samples = [sample for sample in self.shelves.of(topic) if sample.voice != REPOSTED]
-        if not samples:
+        shelf = self.shelves.of(topic)
+        shelf = Shelf.of([sample for sample in shelf.samples if sample.voice != REPOSTED])
+        if not shelf:
             return None
-        # Where samples are few, all give the two sides, and the newer half the rising terms.
-        present = samples[-_PRESENT:]
-        past = self.shelves.background(samples[:-_PRESENT], _PAST)
+        older = max(0, len(shelf) - _PRESENT)
+        past, present = shelf.background(older, _PAST, self.step), list(shelf.samples[older:])
         said = self._read(past + present, names[topic])
+        # With too little of a past, the newer half of the samples is set against the older.
         turn = len(past) if len(past) >= len(present) // 2 else len(said) // 2
         rising = terms.rising_terms(*map(terms.with_few_copies, (said[turn:], said[:turn])))
 
@@ -114,7 +119,10 @@ class Watch(Struct):
             others = [post for post in said if post.sample.voice != voice]
             return terms.voices(terms.with_few_copies(posts), others, _SIDE_EXAMPLES)
 
-        since, as_of = _time(present[0].step * self.step), _time((present[-1].step + 1) * self.step)
+        since, as_of = (
+            _time(shelf.steps[older] * self.step),
+            _time((shelf.steps[-1] + 1) * self.step),
+        )
         return Evidence(names[topic], since, as_of, rising, side(POSITIVE), side(NEGATIVE))
 
     def _rehearse(self) -> dict[int, list[range]]:
@@ -133,14 +141,14 @@ class Watch(Struct):
         return terms.read(samples, self.spellings.get(name, ()))
 
     def _report(self, changes: list[Change], names: Sequence[str]) -> list[Shift]:
-        samples_of = cache(self.shelves.of)
+        shelf_of = cache(self.shelves.of)
         shifts = []
         for change in changes:
             kind, name = SHIFT_KINDS[change.kind], names[change.topic]
             started = self.started.setdefault(change.topic, {})
             at = _time(change.at)
             if change.started:
-                why = self._explain(change, samples_of(change.topic), name)
+                why = self._explain(change, shelf_of(change.topic), name)
             else:
                 start = started.pop(kind)
                 why, at = Voices(start.terms, start.examples), max(at, start.changed_at)
@@ -161,13 +169,14 @@ class Watch(Struct):
             shifts.append(shift)
         return shifts
 
-    def _explain(self, change: Change, samples: list[Sample], name: str) -> Voices:
+    def _explain(self, change: Change, shelf: Shelf, name: str) -> Voices:
         """Sets the posts that made a shift against earlier ones of the same voice."""
         kind = SHIFT_KINDS[change.kind]
-        earlier, during = split(samples, self._steps(change))
-        if not during:
+        steps = self._steps(change)
+        during = shelf.samples[shelf.newest_in(steps)]
+        if not len(during):
             return Voices([], [])
-        earlier = self.shelves.background(earlier, BACKGROUND)
+        earlier = shelf.background(bisect_left(shelf.steps, steps.start), BACKGROUND, self.step)
         posts, others = (
             self._read([sample for sample in part if sample.voice in _VOICES[kind]], name)
             for part in (during, earlier)

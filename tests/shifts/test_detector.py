@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from benchmarks import shifts as benchmark
-from streamsent.settings import Settings
 from streamsent.trends.packing import pack, unpack
 from streamsent.trends.watch import Watch
 from tests.shifts.stage import (
@@ -88,6 +87,11 @@ def test_a_crisis_starts_and_ends_once_whatever_the_step(step):
             id="undated catch-up",
         ),
         pytest.param([spell(1, 450), spell(14, 0)] * 200, [], id="undated poller"),
+        pytest.param(
+            [spell(1, 150), spell(4, 0)] * 200 + [spell(1, 1_500), spell(4, 0)] * 3,
+            ["volume started"],
+            id="surge through an undated poller",
+        ),
         pytest.param(
             [spell(HOUR), spell(HOUR, 0), spell(3 * HOUR), spell(10, 300)],
             ["volume started"],
@@ -222,7 +226,7 @@ def test_a_new_set_up_ends_the_shift_and_founds_a_new_baseline():
 
 @pytest.mark.parametrize(("rate", "least"), [(300, 0.95), (30, 0.95), (3, 0.8), (0.3, 0.8)])
 def test_the_benchmark_meets_its_targets(rate, least):
-    world, settings, rng = benchmark.WORLDS[0], Settings(), np.random.default_rng(1)
-    delays = [benchmark.delay(world, rate, settings, rng) for _ in range(200)]
+    world, rng = benchmark.STANDARD, np.random.default_rng(1)
+    delays = [benchmark.delay(world, rate, rng) for _ in range(200)]
     assert np.mean(np.array(delays) <= benchmark.DEADLINES[rate]) >= least
-    assert max(benchmark.false_alerts(world, rate, 8, settings, rng)) <= 1
+    assert max(benchmark.false_alerts(world, rate, 8, rng)) <= 1
