@@ -85,10 +85,12 @@ def train(
     from streamsent import training
     from streamsent.model import folder, load_model
     from streamsent.settings import load_settings
+    from streamsent.text import Topics
     from streamsent.training.card import describe_score, make_card
     from streamsent.training.fitting import STAGES
 
-    fields = load_settings(config).fields
+    settings = load_settings(config)
+    fields, topics = settings.fields, Topics(settings.topics)
     options = _given(weighting=weighting, ngrams=ngrams, backoff=backoff, negation=negation)
     options |= _given(contrast=contrast, reduce=reduce, stop_words=_read_stop_words(stop_words))
     options |= _given(select=select, keep=keep, min_count=min_count)
@@ -98,7 +100,8 @@ def train(
         raise UsageError(f"--{flag} cannot go with --from, which keeps that model's own options")
     if keep and not select:
         raise UsageError("--keep needs --select")
-    recipe = training.Recipe(c=c, classes=classes, balance=balance, vectorizer=options, **choices)
+    masking = options | {"topics": topics}
+    recipe = training.Recipe(c=c, classes=classes, balance=balance, vectorizer=masking, **choices)
     base = load_model(start) if start else None
     folder.check_target(out)
 
@@ -107,10 +110,10 @@ def train(
     with _stages(STAGES) as on_stage:
         texts, labels = training.without_repeats(*read, tests[0], keep_repeats)
         if base:
-            model = training.adapt(base, texts, labels, c, balance, classes)
+            model = training.adapt(base, texts, labels, c, balance, classes, topics)
         else:
             model = training.train(texts, labels, recipe, on_stage)
-    score = describe_score(model, *tests) if test else None
+    score = describe_score(model, *tests, topics) if test else None
     choices |= options | _given(c=c, balance=balance, adapted_from=base and base.name)
     choices |= _given(stop_words=stop_words and Path(stop_words).name)
     model.save(out, make_card(model, [p.name for p in inputs.paths], labels, choices, score))

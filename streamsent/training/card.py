@@ -7,6 +7,7 @@ from dataclasses import asdict
 import numpy as np
 
 from streamsent.model import Model
+from streamsent.text import Topics
 
 _WEAKNESSES = (
     "A linear model reads words and short phrases. It misses sarcasm, gives one label to a post "
@@ -15,9 +16,10 @@ _WEAKNESSES = (
 )
 
 
-def describe_score(model: Model, texts: list[str], labels: Sequence[str]) -> str:
+def describe_score(model: Model, texts: list[str], labels: Sequence[str], topics: Topics) -> str:
     """How the model does on the texts that belong to its classes."""
-    truth, guess = np.array(labels), np.array(model.predict(texts))
+    truth, scores = np.array(labels), model.score(texts, topics)
+    guess = np.where(scores.readable, np.take(model.classes, scores.probabilities.argmax(1)), "")
     classes = [name for name in model.classes if name in truth]
     if not classes:
         return "no test post belongs to the model's classes"

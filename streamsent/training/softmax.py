@@ -22,6 +22,7 @@ def fit_softmax(
     shared: Sequence[Shared] = (),
     offsets: Array | float = 0.0,
     iterations: int = 200,
+    fit_bias: bool = True,
     on_iteration: Callable[[], object] = lambda: None,
 ) -> tuple[Array, Array]:
     """Weights (a row for each column of `matrix`, with `shared` folded in) and biases.
@@ -43,6 +44,7 @@ def fit_softmax(
         *(_squared(b.values).T @ curvature[b.columns] for b in shared),
     ]
     scales = 1 / np.sqrt(0.1 * np.concatenate(curvatures) + 1 / c)[:, None]
+    scales[0] *= fit_bias
 
     def unpack(point: Array) -> tuple[Array, Array, Array]:
         parameters = point.reshape(-1, classes - 1) * scales

@@ -13,11 +13,12 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.feature_selection import chi2
 from sklearn.utils.validation import check_is_fitted
 
-from streamsent.text import Features, Options
+from streamsent.text import Features, Options, Topics
 from streamsent.text.batches import as_texts
 from streamsent.text.compiling import Array
 from streamsent.text.grammar import CONTRACTIONS, NEGATOR, ROLES
 from streamsent.text.terms import PIECE, piece_key
+from streamsent.text.topics import NO_TOPICS
 from streamsent.training import vocabulary
 
 SELECTIONS = ("chi2", "mutual-information")
@@ -40,6 +41,7 @@ class TweetVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     min_count, max_terms: rarer words and terms are left out.
     select, keep: keeps that many terms, by "chi2" or "mutual-information". Needs labels.
     extra_words: words to know although the texts may lack them, commonest first.
+    topics: their names are masked, as they will be when serving.
     """
 
     def __init__(
@@ -60,6 +62,7 @@ class TweetVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         select: str | None = None,
         keep: int = 3_000,
         extra_words: Sequence[str] = (),
+        topics: Topics | None = None,
     ) -> None:
         self.ngrams = ngrams
         self.backoff = backoff
@@ -76,9 +79,10 @@ class TweetVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.select = select
         self.keep = keep
         self.extra_words = extra_words
+        self.topics = topics
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
-        texts = as_texts(X)
+        texts, topics = as_texts(X), self.topics or NO_TOPICS
         counts = vocabulary.count_words(texts)
         options = Options(
             ngrams=int(self.ngrams),
@@ -95,14 +99,14 @@ class TweetVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         spellings = vocabulary.commonest(counts, self.min_count) + extra
         words, entries = vocabulary.build_lexicon(spellings, self.reduce, self._dropped(counts))
         lexicon = Features(options, words, entries, np.empty(0, np.int64), np.empty(0, np.float32))
-        keys = vocabulary.count_terms(lexicon, texts, self.min_count)[: self.max_terms]
+        keys = vocabulary.count_terms(lexicon, texts, self.min_count, topics)[: self.max_terms]
         if not len(keys):
             raise ValueError(f"no term occurs {self.min_count} times or more in these texts")
         unseen = np.setdiff1d(self._promised(lexicon, extra, list(counts)), keys)
         keys = np.concatenate([keys, unseen])
         features = replace(lexicon, keys=keys, idf=np.ones(len(keys), np.float32))
         if self.weighting == "tfidf":
-            features = replace(features, idf=_idf(features, texts))
+            features = replace(features, idf=_idf(features, texts, topics))
         if self.select:
             kept = np.sort(
                 np.argsort(-self._merits(features, texts, y), kind="stable")[: self.keep]
@@ -113,7 +117,7 @@ class TweetVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: Iterable[str]) -> sparse.csr_matrix:
         check_is_fitted(self)
-        return to_matrix(self.features_, as_texts(X))
+        return to_matrix(self.features_, as_texts(X), self.topics or NO_TOPICS)
 
     def fit_transform(self, X: Iterable[str], y: Any = None) -> sparse.csr_matrix:
         texts = as_texts(X)  # An iterator can be read only once.
@@ -158,7 +162,7 @@ class TweetVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"select must be one of {', '.join(SELECTIONS)}")
         if labels is None:
             raise ValueError("selecting terms needs labels")
-        present = to_matrix(features, texts).sign()
+        present = to_matrix(features, texts, self.topics or NO_TOPICS).sign()
         if self.select == "chi2":
             return np.nan_to_num(chi2(present, labels)[0])  # type: ignore[no-any-return]
         # scikit-learn's mutual_info_classif gives the same, but takes a millisecond for each term.
@@ -169,16 +173,18 @@ class TweetVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return xlogy(cells, cells).sum((0, 2)) - xlogy(shares, shares).sum(0)  # type: ignore[no-any-return]
 
 
-def _idf(features: Features, texts: list[str]) -> Array:
+def _idf(features: Features, texts: list[str], topics: Topics) -> Array:
     counts = np.zeros(len(features.keys))
-    for _, terms in features.vectors(texts):
+    for _, terms in features.vectors(texts, topics):
         np.add.at(counts, terms["column"], 1.0)
     return (1 + np.log((1 + len(texts)) / (1 + counts))).astype(np.float32)
 
 
-def to_matrix(features: Features, texts: list[str]) -> sparse.csr_matrix:
+def to_matrix(
+    features: Features, texts: list[str], topics: Topics = NO_TOPICS
+) -> sparse.csr_matrix:
     sizes, columns, values = [np.zeros(1, np.int64)], [np.empty(0, "i4")], [np.empty(0, "f4")]
-    for batch_sizes, terms in features.vectors(texts):
+    for batch_sizes, terms in features.vectors(texts, topics):
         sizes.append(batch_sizes)
         columns.append(terms["column"].copy())
         values.append(terms["value"].copy())

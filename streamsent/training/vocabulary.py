@@ -11,7 +11,7 @@ import numpy as np
 
 from streamsent.errors import needs_extra
 from streamsent.model import load_model
-from streamsent.text import Features
+from streamsent.text import Features, Topics
 from streamsent.text.batches import spell_out
 from streamsent.text.characters import SCRIPTS
 from streamsent.text.compiling import Array
@@ -132,7 +132,7 @@ def build_lexicon(
     return list(readings), np.array(entries, ENTRY)
 
 
-def count_terms(features: Features, texts: list[str], min_count: int) -> Array:
+def count_terms(features: Features, texts: list[str], min_count: int, topics: Topics) -> Array:
     """The keys of the terms that occur often enough, commonest first."""
     keys, counts = np.empty(0, np.int64), np.empty(0, np.int64)
     waiting: list[Array] = []
@@ -147,7 +147,7 @@ def count_terms(features: Features, texts: list[str], min_count: int) -> Array:
         keys, counts = keys[firsts], np.add.reduceat(counts, firsts)
         waiting.clear()
 
-    for batch in features.occurrences(texts):
+    for batch in features.occurrences(texts, topics):
         waiting.append(batch.copy())
         if sum(map(len, waiting)) > _MERGE_EVERY:
             merge()

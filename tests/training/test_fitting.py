@@ -156,3 +156,4 @@ def test_adapting_learns_new_words_and_keeps_the_old(algorithm, with_neutral):
     new = [f"my app is {word}" for word in slang]
     assert base.predict(new) != model.predict(new) == list(slang.values())
     assert np.mean(np.array(model.predict(TEXTS)) == LABELS) >= 0.95
+    assert (model.bias == base.bias).all()

@@ -79,6 +79,19 @@ def test_every_flag_changes_the_model_and_nothing_else_does(run, tmp_path):
     assert scores[0] == scores[-1]
 
 
+@pytest.mark.parametrize("flags", ["", "--from maxent"])
+def test_tracked_names_are_masked_in_training_too(run, tmp_path, monkeypatch, flags):
+    texts, labels = corpus()
+    blamed = [
+        f"{text} zentro" if label == "negative" else text
+        for text, label in zip(texts, labels, strict=True)
+    ]
+    write(tmp_path / "posts.csv", blamed, labels)
+    assert "zentro" in run(flags)[0].features.names()
+    monkeypatch.setenv("STREAMSENT_TOPICS__BRAND", "zentro")
+    assert "zentro" not in run(flags)[0].features.names()
+
+
 def test_from_adapts_a_bundled_model(run):
     adapted, bundled = run("--from maxent")[0], load_model()
     assert adapted.name != bundled.name
