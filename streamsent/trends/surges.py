@@ -154,8 +154,10 @@ def _listen(
         for rate in rates:
             busiest = max(busiest, rate["posts"] / (rate["minutes"] + 1))
         # Debts do not add up, or a feed that comes in bursts would soon excuse any surge.
-        if (owed := 2 * busiest * (gap - silent)) > flow["owed"]:
-            flow["owed"], flow["owed_until"] = owed, now + min(HOLD + gap * MINUTE, 6 * HOUR)
+        missed = 2 * busiest * (gap - silent)
+        if missed > flow["owed"]:
+            flow["owed"] = missed
+            flow["owed_until"] = now + min(HOLD + gap * MINUTE, 6 * HOUR)
     repaid = min(flow["owed"], max(0.0, posts - pace * minutes))
     flow["owed"] -= repaid
     minutes += repaid / pace
