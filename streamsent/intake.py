@@ -4,21 +4,13 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
 from streamsent.labelling import Floats, Labeller
 from streamsent.posts import Decoder, Post, Reject, RejectReason, Skip
-from streamsent.records import encode
+from streamsent.records import Message, encode
 from streamsent.trends.batch import Labelled
-
-
-class Message(Protocol):
-    offset: int
-    timestamp: int
-    key: bytes | None
-    value: bytes | None
 
 
 @dataclass(frozen=True)

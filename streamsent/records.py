@@ -1,7 +1,7 @@
 """The records that streamsent publishes. Each is JSON, with times in RFC 3339, UTC."""
 
 from datetime import datetime
-from typing import Literal, get_args
+from typing import Literal, Protocol, get_args
 
 from msgspec import Struct, json
 
@@ -12,6 +12,15 @@ SHIFT_KINDS: tuple[ShiftKind, ...] = get_args(ShiftKind)
 
 encode = json.Encoder().encode
 encode_lines = json.Encoder().encode_lines
+
+
+class Message(Protocol):
+    """A Kafka record as it is read. Its timestamp is in milliseconds."""
+
+    offset: int
+    timestamp: int
+    key: bytes | None
+    value: bytes | None
 
 
 class Probabilities(Struct, gc=False):

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from aiokafka import TopicPartition
 from aiokafka.admin import RecordsToDelete
 
-from streamsent.intake import Message
-from streamsent.records import Evidence, Shift, Window, encode
+from streamsent.records import Evidence, Message, Shift, Window, encode
 from streamsent.service.bookmark import Bookmark
 from streamsent.service.cluster import connect
 from streamsent.service.lifecycle import POLL_SECONDS, Session
@@ -174,6 +173,6 @@ class AggregatingStage:
         self._metrics.trends = Trends(
             topics=[state.names[topic] for topic in state.tracked],
             windows=state.newest_complete(),
-            shifts={(state.names[topic], kind) for topic, kind in state.watch.active()},
+            shifts=list(state.active.values()),
             watermark=state.watermark,
         )

@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable
 from aiokafka import TopicPartition
 
 from streamsent.errors import StreamsentError
-from streamsent.intake import Intake, Message
+from streamsent.intake import Intake
 from streamsent.labelling import Labeller
 from streamsent.model import load_model
 from streamsent.posts import Decoder
+from streamsent.records import Message
 from streamsent.service import layout
 from streamsent.service.bookmark import Bookmark
 from streamsent.service.cluster import Admin, connect

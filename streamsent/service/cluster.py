@@ -1,11 +1,11 @@
 """The way into the Kafka cluster: client options, and what the service asks of an administrator."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Iterable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Coroutine, Iterable
+from contextlib import asynccontextmanager
 from typing import Any
 
-from aiokafka import TopicPartition, errors
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition, errors
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from aiokafka.conn import collect_hosts, create_conn
@@ -28,6 +28,24 @@ _CLOSE_SECONDS = 1
 
 class Unreachable(StreamsentError):
     """No connection could be made; a later try may succeed."""
+
+
+class Consumer(AIOKafkaConsumer):  # type: ignore[misc]
+    async def drop(self) -> None:
+        """A plain stop() leaves its connections open if it meets a fetch that has yet to start."""
+        try:
+            await self.stop()
+        finally:
+            await self._client.close()
+
+
+class Producer(AIOKafkaProducer):  # type: ignore[misc]
+    async def drop(self) -> None:
+        """Stops at once. A plain stop() goes on retrying what was sent, for ever if need be."""
+        sender = self._sender.sender_task
+        while sender and sender.cancel():
+            await asyncio.wait([sender], timeout=0.01)
+        await self.stop()
 
 
 class Admin(AIOKafkaAdminClient):  # type: ignore[misc]
@@ -93,11 +111,13 @@ async def connect(kafka: Kafka) -> AsyncIterator[Admin]:
         await close(admin.close())
 
 
-async def close(closing: Awaitable[None]) -> None:
-    """aiokafka's clients wait for ever to close while the broker is down."""
-    with suppress(*KAFKA_FAILURES):
-        async with asyncio.timeout(_CLOSE_SECONDS):
-            await closing
+async def close(closing: Coroutine[None, None, None]) -> None:
+    """Closing a client can wait for ever while the broker is down, or end in a cancellation."""
+    task = asyncio.create_task(closing)
+    try:
+        await asyncio.wait([task], timeout=_CLOSE_SECONDS)
+    finally:
+        task.cancel()
 
 
 async def _diagnose(kafka: Kafka) -> str:

@@ -4,9 +4,9 @@ import asyncio
 import time
 from collections.abc import Mapping
 
-from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
+from aiokafka import ConsumerRebalanceListener, TopicPartition
 
-from streamsent.service.cluster import KAFKA_FAILURES, client_options, close
+from streamsent.service.cluster import KAFKA_FAILURES, Consumer, client_options, close
 from streamsent.service.lifecycle import GROUP_HEARTBEAT_SECONDS, RESTORE_SECONDS, Job, Owner
 from streamsent.service.logs import describe, log
 from streamsent.service.metrics import Metrics
@@ -68,7 +68,7 @@ class Group(ConsumerRebalanceListener):  # type: ignore[misc]
 
     async def _stay_member(self) -> None:
         while True:
-            self._consumer = AIOKafkaConsumer(
+            self._consumer = Consumer(
                 **client_options(self._kafka),
                 group_id=self._kafka.group,
                 enable_auto_commit=False,
@@ -89,10 +89,15 @@ class Group(ConsumerRebalanceListener):  # type: ignore[misc]
             except KAFKA_FAILURES as error:
                 log.warning("rejoining the group", cause=describe(error))
             finally:
-                await close(self._consumer.stop())
+                await close(self._consumer.drop())
             await self._drain()
             await asyncio.sleep(1)
 
     def _notice_failure(self, task: asyncio.Task[None]) -> None:
-        if not task.cancelled() and (error := task.exception()) and not self._failure.done():
+        error: BaseException | None
+        if task.cancelled():
+            error = None if task.cancelling() else RuntimeError("a task was cancelled from within")
+        else:
+            error = task.exception()
+        if error and not self._failure.done():
             self._failure.set_exception(error)

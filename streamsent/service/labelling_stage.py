@@ -3,9 +3,10 @@
 import asyncio
 import time
 
-from streamsent.intake import Intake, Message, Outcome
+from streamsent.intake import Intake, Outcome
 from streamsent.labelling import Labeller
 from streamsent.posts import Decoder, Reject
+from streamsent.records import Message
 from streamsent.service.bookmark import Bookmark
 from streamsent.service.lifecycle import POLL_SECONDS, Session
 from streamsent.service.logs import log

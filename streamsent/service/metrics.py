@@ -18,7 +18,7 @@ from prometheus_client.utils import floatToGoString
 
 from streamsent.intake import Outcome
 from streamsent.posts import RejectReason, SkipReason
-from streamsent.records import LABELS, SHIFT_KINDS, ShiftKind, Window
+from streamsent.records import LABELS, SHIFT_KINDS, Shift, Window
 from streamsent.service.logs import log
 from streamsent.settings import format_duration
 from streamsent.trends.batch import UNCOUNTED
@@ -36,7 +36,7 @@ class Trends:
 
     topics: list[str]
     windows: list[Window]
-    shifts: set[tuple[str, ShiftKind]]
+    shifts: list[Shift]
     watermark: float
 
 
@@ -133,11 +133,17 @@ def _trend_gauges(trends: Trends) -> Iterator[Metric]:
         if window.net_sentiment is not None:
             net.add_metric(labels, window.net_sentiment)
     active = _gauge("shift_active", "1 during a shift.", "topic", "kind")
-    for shift in product(trends.topics, SHIFT_KINDS):
-        active.add_metric(shift, shift in trends.shifts)
+    value = _gauge("shift_value", "The share or rate with which a shift began.", "topic", "kind")
+    baseline = _gauge("shift_baseline", "What was usual before the shift.", "topic", "kind")
+    shifts = {(shift.topic, shift.kind): shift for shift in trends.shifts}
+    for key in product(trends.topics, SHIFT_KINDS):
+        active.add_metric(key, key in shifts)
+    for key, shift in shifts.items():
+        value.add_metric(key, shift.value)
+        baseline.add_metric(key, shift.baseline)
     watermark = _gauge("watermark_timestamp_seconds", "Windows up to this time are complete.")
     watermark.add_metric((), trends.watermark)
-    yield from (posts, net, active, watermark)
+    yield from (posts, net, active, value, baseline, watermark)
 
 
 def _counter(name: str, meaning: str, *labels: str) -> CounterMetricFamily:

@@ -7,13 +7,11 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 
-from aiokafka import AIOKafkaProducer
-
 from streamsent.errors import StreamsentError
 from streamsent.posts import Batch, Post, flat_message
 from streamsent.service import layout
-from streamsent.service.cluster import client_options, close, connect
-from streamsent.service.writer import Producer, send_batches
+from streamsent.service.cluster import Producer, client_options, close, connect
+from streamsent.service.writer import send_batches
 from streamsent.settings import Kafka
 
 _NEW_INPUT_PARTITIONS = 6
@@ -23,7 +21,7 @@ _MOST_AT_ONCE = 10_000
 
 
 class Publisher:
-    def __init__(self, producer: AIOKafkaProducer, topic: str, partitions: int, most: int) -> None:
+    def __init__(self, producer: Producer, topic: str, partitions: int, most: int) -> None:
         self._producer, self._topic = producer, topic
         self._partitions = partitions
         self._turn = itertools.cycle(range(partitions))

@@ -5,12 +5,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
-from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka import TopicPartition
 from aiokafka.consumer.fetcher import PartitionRecords
 from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
 
-from streamsent.intake import Message
-from streamsent.service.cluster import client_options, close
+from streamsent.records import Message
+from streamsent.service.cluster import Consumer, client_options, close
 from streamsent.settings import Kafka
 
 _FETCH_BYTES = 1 << 20
@@ -34,7 +34,7 @@ PartitionRecords._consumer_record = lambda _self, _partition, record: record
 class Reader:
     """Has a consumer to itself, so that one partition's trouble or backlog touches no other."""
 
-    def __init__(self, consumer: AIOKafkaConsumer, partition: TopicPartition) -> None:
+    def __init__(self, consumer: Consumer, partition: TopicPartition) -> None:
         self._consumer = consumer
         self.partition = partition
         self.position = 0
@@ -106,7 +106,7 @@ def _size(records: list[Message]) -> int:
 @asynccontextmanager
 async def reading(kafka: Kafka, partition: TopicPartition) -> AsyncIterator[Reader]:
     """A reader outside any consumer group. It fetches nothing until it is told where to start."""
-    consumer = AIOKafkaConsumer(
+    consumer = Consumer(
         **client_options(kafka),
         isolation_level="read_committed",
         auto_offset_reset="none",
@@ -122,4 +122,4 @@ async def reading(kafka: Kafka, partition: TopicPartition) -> AsyncIterator[Read
         consumer.seek(partition, 0)
         yield Reader(consumer, partition)
     finally:
-        await close(consumer.stop())
+        await close(consumer.drop())

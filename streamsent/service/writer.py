@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 import numpy as np
-from aiokafka import AIOKafkaProducer, TopicPartition
+from aiokafka import TopicPartition
 
-from streamsent.service.cluster import Admin, client_options, close
+from streamsent.service.cluster import Admin, Producer, client_options, close
 from streamsent.service.layout import MOST_MESSAGE_BYTES, most_record_bytes
 from streamsent.service.partitioner import partitions_of
 from streamsent.settings import Kafka, Output
@@ -20,15 +20,6 @@ _MOST_RECORDS = 2**30
 """aiokafka's sequence numbers go wrong at 2**31, so a producer is replaced before that."""
 
 Headers = list[tuple[str, bytes]]
-
-
-class Producer(AIOKafkaProducer):  # type: ignore[misc]
-    async def drop(self) -> None:
-        """Stops at once. A plain stop() goes on retrying what was sent, for ever if need be."""
-        sender = self._sender.sender_task
-        while sender and sender.cancel():
-            await asyncio.wait([sender], timeout=0.01)
-        await self.stop()
 
 
 class Writer:
@@ -88,7 +79,7 @@ class Writer:
 
 
 async def send_batches(
-    producer: AIOKafkaProducer,
+    producer: Producer,
     topic: str,
     partition: int,
     records: Iterable[tuple[bytes | None, bytes]],
