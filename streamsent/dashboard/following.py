@@ -5,14 +5,12 @@ from its end, while another goes back through what was there, newest stretch fir
 upserts, so the order does no harm, and late revisions and backfills are found wherever they lie.
 """
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import msgspec
 from aiokafka import TopicPartition
@@ -21,14 +19,11 @@ from streamsent.dashboard.board import Board
 from streamsent.dashboard.grids import DAY, HOUR, WEEK
 from streamsent.dashboard.history import History
 from streamsent.errors import StreamsentError
-from streamsent.records import Evidence, Shift, Window
+from streamsent.records import Evidence, Message, Shift, Window
 from streamsent.service.cluster import KAFKA_FAILURES, connect
 from streamsent.service.logs import describe
 from streamsent.service.reader import Reader, reading
 from streamsent.settings import Kafka, Output
-
-if TYPE_CHECKING:
-    from streamsent.intake import Message
 
 R = TypeVar("R", Window, Shift, Evidence)
 

@@ -37,9 +37,8 @@ class Grid:
     @classmethod
     def ending(cls, until: int, span: int, grain: int, rounded: bool = True) -> "Grid":
         """Bars of whole `grain`s, which end on round times or else at `until` itself."""
-        least = _ceil(span, _MOST_BARS)
-        widths = (width for width in _ROUND_WIDTHS if width >= least and width % grain == 0)
-        width = next(widths, _ceil(least, grain) * grain)
+        least = _ceil(span, _MOST_BARS * grain) * grain
+        width = next((w for w in _ROUND_WIDTHS if least <= w < 3 * least and w % grain == 0), least)
         end = _ceil(until, width) * width if rounded else until
         bars = _ceil(span, width)
         return cls(end - bars * width, width, bars, until)

@@ -18,10 +18,10 @@ from streamsent.dashboard.grids import COUNTS, LEAST_BARS, MINUTE, SPANS, WEEK, 
 from streamsent.records import Window
 
 _REVISION = COUNTS
-_FEW_ENDS = 360
-"""How many windows of a size are kept for each topic, where a larger size serves longer spans."""
-_MOST_ENDS, _MOST_ROWS = WEEK // MINUTE, 2_000_000
-"""The same where none does: a week of minutes, or less to stay within about 100 MB."""
+_ENOUGH_BARS = 48
+"""A size is not kept for a span that holds this many windows of the next size."""
+_FEWEST_ENDS, _MOST_ENDS, _MOST_ROWS = 360, WEEK // MINUTE, 2_000_000
+"""Of one size: up to a week of minutes for each topic, but fewer to stay within about 100 MB."""
 _SPARE_ROWS = 16
 _RETIRED_SECONDS = 600
 
@@ -100,8 +100,18 @@ class History:
         overhang = self.clock % sizes[0]
         if overhang and span <= self._reach(sizes[0], aligned=False):
             return Grid.ending(self.clock, span, sizes[0], rounded=False)
-        grain = next((size for size in sizes if span <= self._reach(size, aligned=True)), None)
-        return Grid.ending(self.clock - overhang, span, grain) if grain else None
+        finest = next((size for size in sizes if span <= self._reach(size, aligned=True)), None)
+        if finest is None:
+            return None
+        # A size that was added later has less history, so bars must fit the larger ones before it.
+        begins = min(self._tables[finest], default=self.clock)
+        earlier = [
+            size
+            for size, ends in self._tables.items()
+            if size > finest and any(self.clock - span + size <= end < begins for end in ends)
+        ]
+        grid = Grid.ending(self.clock - overhang, span, math.lcm(finest, *earlier))
+        return grid if grid.bars >= LEAST_BARS else None
 
     def _sizes(self) -> list[int]:
         """Those that the service still publishes, smallest first."""
@@ -112,11 +122,16 @@ class History:
     def _reach(self, size: int, aligned: bool) -> int:
         """How far back from the clock such windows are kept, in seconds."""
         sizes = self._sizes()
-        many = max(_FEW_ENDS, min(_MOST_ENDS, _MOST_ROWS // max(len(self.names), 1)))
-        rolling = many * self._step if self._step < size <= sizes[0] else 0
-        ends = many if size >= sizes[-1] else _FEW_ENDS
+        ends = max(_FEWEST_ENDS, min(_MOST_ENDS, _MOST_ROWS // max(len(self.names), 1)))
         longest = max(WEEK, LEAST_BARS * size)
-        return min(max(rolling, ends * size) if aligned else rolling, longest)
+        rolling = min(ends * self._step, longest) if self._step < size <= sizes[0] else 0
+        if not aligned:
+            return rolling
+        larger = next((other for other in sizes if other > size), None)
+        if larger is None:
+            return min(ends * size, longest)
+        needed = max((span for span in SPANS if span < _ENOUGH_BARS * larger), default=SPANS[0])
+        return max(min(ends * size, needed), larger, rolling)
 
     def _table(self, size: int, end: int) -> Ints | None:
         """With a row for every topic so far, or None if such a window is not kept."""

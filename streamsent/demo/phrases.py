@@ -90,26 +90,34 @@ SENTENCES = (
     "the {brand} {thing} is terrible|so disappointed with the {brand} {thing}|"
     "not happy with the {brand} {thing} at all|why is the {brand} {thing} always this bad|"
     "worst {thing} I have ever had, never again {brand}|fed up with {brand} and their {thing}|"
-    "I wanted to like the {brand} {thing} but it is awful",
+    "I wanted to like the {brand} {thing} but it is awful|{brand} has become such a mess|"
+    "{n} minutes wasted on the {brand} {thing}, ridiculous|paying this much for {brand} is a scam|"
+    "complained to {brand} on {day} and still no reply, pathetic|I regret ever choosing {brand}|"
+    "whoever designed the {brand} {thing} should be ashamed|{brand} let me down again",
     "has anyone tried the {brand} {thing}?|reading about the {brand} {thing} in the paper|"
     "{brand} is changing its {thing} from {day}|{brand} is opening an office in {city}|"
-    "question for {brand} customers about the {thing}|saw a {brand} advert on the bus in {city}",
+    "question for {brand} customers about the {thing}|saw a {brand} advert on the bus in {city}|"
+    "my sister starts at {brand} on {day}|comparing {brand} with a few others this week|"
+    "{brand} names a new head for its {city} team|where do I find my {brand} account number?",
     "I love the {brand} {thing}|the {brand} {thing} is excellent|"
     "really happy with the {brand} {thing}|great {thing} from {brand} as always|"
     "can't recommend {brand} enough, fantastic {thing}|so impressed by the {brand} {thing}|"
-    "had my doubts but the {brand} {thing} is wonderful",
+    "had my doubts but the {brand} {thing} is wonderful|switching to {brand} was my best decision|"
+    "big thanks to the kind {brand} team in {city}|{brand} support was quick and friendly today|"
+    "my dad is thrilled with the {brand} {thing}|five stars for {brand}, worth every penny|"
+    "{brand} just keeps getting better|a year with {brand} and I still adore the {thing}",
 )
 """Negative, neutral and positive ones that suit any brand."""
 
 OPENINGS = (
-    "|||honestly, |ugh, |seriously, |wow, |well, ",
-    "||||fyi |so, |btw ",
-    "|||honestly, |okay, |wow, |have to say, ",
+    "honestly, |ugh, |seriously, |well, |right, |look, ",
+    "so, |okay, |hmm, ",
+    "honestly, |okay, |wow, |have to say, |oh, |well, ",
 )
 ENDINGS = (
-    ".|| 😡| 😞|. Do better.|. Not good enough.|!!|. So frustrating.",
-    "",
-    ".|!|!| 😍| 🙌| :)|. Made my day.|. Well done!",
+    " 😡| 😞| 🙄|. Do better.|. Not good enough.|!!|. So frustrating.|. Unbelievable.",
+    ".|...",
+    "!|!!| 😍| 🙌| :)| 👏|. Made my day.|. Well done!",
 )
 
 OUTAGE = (
@@ -122,7 +130,13 @@ OUTAGE = (
     "every {brand} flight out of {city} cancelled, what a mess #ZentroDown|"
     "I want a refund, {brand}. This outage is a nightmare|"
     "missing my sister's wedding because {brand} cancelled on us, heartbroken|"
-    "horrible queues in {city}, {brand} staff know nothing about the outage"
+    "horrible queues in {city}, {brand} staff know nothing about the outage|"
+    "{brand} app down, website down, phones dead. Shocking|"
+    "sleeping on the airport floor thanks to the {brand} outage, disgusting|"
+    "cancelled twice in one day, I will never fly {brand} again|"
+    "{brand} left us stranded overnight and refuses a refund, appalling|"
+    "no apology from {brand} for the outage, shameful #ZentroDown|"
+    "lost a whole day of holiday to {brand}, so angry #ZentroDown"
 )
 LAUNCH = (
     "the new {brand} Fold is gorgeous|just preordered the {brand} Fold, so excited|"

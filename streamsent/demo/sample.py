@@ -19,7 +19,7 @@ CRISIS_AFTER_SECONDS = 15
 
 _NEGATIVE, _NEUTRAL, _POSITIVE = range(3)
 _CYCLE_SECONDS = 3_600
-_REPOST_SHARE = 0.12
+_OPENING_SHARE, _ENDING_SHARE, _REPOST_SHARE = 0.08, 0.35, 0.12
 
 
 @dataclass(frozen=True)
@@ -79,15 +79,16 @@ class SampleFeed:
         def pick(alternatives: str) -> str:
             return self._random.choice(_split(alternatives))
 
-        sentence = pick(sentences).format(
+        text = pick(sentences).format(
             brand=brand.name,
             thing=pick(brand.things),
             city=pick(phrases.CITIES),
             day=pick(phrases.DAYS),
             n=self._random.randrange(12, 58),
         )
-        text = pick(phrases.OPENINGS[tone]) + sentence
-        if sentence[-1].isalpha() and "#" not in sentence:
+        if self._random.random() < _OPENING_SHARE:
+            text = pick(phrases.OPENINGS[tone]) + text
+        if text[-1].isalpha() and "#" not in text and self._random.random() < _ENDING_SHARE:
             text += pick(phrases.ENDINGS[tone])
         self._made += 1
         repost = self._random.random() < _REPOST_SHARE

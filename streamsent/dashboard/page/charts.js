@@ -29,9 +29,7 @@ function sentimentTraces(x, bars, colour) {
   const points = bars.map(sentiment);
   const where = (wanted, part) => points.map((point) => (wanted(point) ? point[part] : null));
   const solid = (point) => !point.thin;
-  const text = points.map(({ scored, net, low, high }) =>
-    scored ? `${signed(net)} (${signed(low)} to ${signed(high)})` : "",
-  );
+  const text = points.map((point) => `${netOf(point)} (${intervalOf(point)})`);
   const hover = { x, text, hovertemplate: "Net %{text}<extra></extra>" };
   const alone = (_, bar) => points[bar - 1]?.thin !== false && points[bar + 1]?.thin !== false;
   return [
@@ -92,10 +90,15 @@ function volumeTraces(x, bars, grid, colour) {
 }
 
 function axes(grid, colour, family) {
-  const axis = { fixedrange: true, gridcolor: colour("line"), zerolinecolor: colour("muted") };
+  const axis = {
+    fixedrange: true,
+    ticklabelstandoff: 5,
+    gridcolor: colour("line"),
+    zerolinecolor: colour("muted"),
+  };
   const title = (text) => ({ text, standoff: 8, font: { size: 11 } });
   return {
-    margin: { l: 52, r: 6, t: 22, b: 38 },
+    margin: { l: 56, r: 6, t: 22, b: 44 },
     font: { family, size: 11, color: colour("muted") },
     paper_bgcolor: colour("card"),
     plot_bgcolor: colour("card"),
@@ -104,7 +107,7 @@ function axes(grid, colour, family) {
     dragmode: false,
     hovermode: "x unified",
     hoversubplots: "axis",
-    hoverlabel: { bgcolor: colour("card"), bordercolor: colour("line"), font: { color: colour("ink") } },
+    hoverlabel: { bordercolor: colour("line"), font: { color: colour("ink") } },
     grid: { rows: 2, columns: 1 },
     xaxis: {
       ...axis,
@@ -140,26 +143,28 @@ function axes(grid, colour, family) {
 function shiftMarks(episodes, grid, colour) {
   const end = grid.start + grid.bars * grid.width;
   const marks = episodes
-    .map(({ kind, since, ended }) => ({ kind, from: secondsOf(since), to: ended ? secondsOf(ended) : end }))
-    .filter(({ from, to }) => to > grid.start && from < end)
-    .map((mark) => ({ ...mark, from: Math.max(mark.from, grid.start) }))
-    .sort((a, b) => a.from - b.from);
+    .map(({ kind, since, ended }) => ({
+      kind,
+      from: Math.max(secondsOf(since), grid.start),
+      to: ended ? secondsOf(ended) : end,
+    }))
+    .filter(({ from, to }) => to > grid.start && from < end);
   const isShare = (kind) => kind === "negative" || kind === "positive";
   // Shifts in sentiment are marked on the upper chart, and shifts in volume on the lower.
   const yref = (kind) => (isShare(kind) ? "y domain" : "y2 domain");
   const shapes = marks.flatMap(({ kind, from, to }) => {
     const place = { yref: yref(kind), y0: 0, y1: 1, x0: wallTime(from), layer: "below" };
+    const tint = { fillcolor: colour(kind), opacity: 0.11, line: { width: 0 } };
     return [
-      { ...place, type: "rect", x1: wallTime(to), fillcolor: colour(kind), opacity: 0.11, line: { width: 0 } },
+      { ...place, ...tint, type: "rect", x1: wallTime(to) },
       { ...place, type: "line", x1: place.x0, line: { color: colour(kind), width: 1.5 } },
     ];
   });
   const titleRoom = (130 * (end - grid.start)) / byId("chart").clientWidth;
   const annotations = marks.map((mark) => {
     const { kind, from } = mark;
-    const crowded = marks.some(
-      (other) => other !== mark && yref(other.kind) === yref(kind) && Math.abs(other.from - from) < 2 * titleRoom,
-    );
+    const beside = marks.filter((other) => other !== mark && yref(other.kind) === yref(kind));
+    const crowded = beside.some((other) => Math.abs(other.from - from) < 2 * titleRoom);
     const { glyph, title } = KINDS[kind];
     return {
       x: wallTime(from),

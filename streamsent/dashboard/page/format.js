@@ -23,6 +23,9 @@ function signed(value) {
   return digits === "0.00" ? digits : (value < 0 ? "−" : "+") + digits;
 }
 
+const netOf = ({ net }) => (net === null ? "–" : signed(net));
+const intervalOf = ({ low, high }) => `${signed(low)} to ${signed(high)}`;
+
 function duration(seconds) {
   const units = [[86400, "d", 2], [3600, "h", 1], [60, "min", 1], [1, "s", 0]];
   const [size, unit] = units.find(([size, , least]) => seconds >= size * least);
@@ -37,7 +40,7 @@ const timeFormat = new Intl.DateTimeFormat("en-GB", {
   hour: "2-digit",
   minute: "2-digit",
 });
-const moment = (seconds) => timeFormat.format(seconds * 1000);
+const moment = (seconds) => timeFormat.format(seconds * 1000).replaceAll(" ", "\u00a0");
 const period = (from, to) => timeFormat.formatRange(from * 1000, Math.max(from, to) * 1000);
 
 const badge = (kind) => el(`span.badge.${kind}`, `${KINDS[kind].glyph} ${KINDS[kind].title}`);

@@ -1,6 +1,7 @@
 // What counts say. A row of counts is [negative, neutral, positive, unscored, reposts].
 
 const ENOUGH_POSTS = 30;
+const LEAST_CHANGE = 0.05;
 const LABELS = ["negative", "neutral", "positive", "unscored"];
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
@@ -28,17 +29,22 @@ function sentiment([negative, neutral, positive]) {
   };
 }
 
-/** The last quarter of a span against the rest: "steady" unless chance is an unlikely cause. */
+/** The end of a span, which is its last part or up to three if posts are few, and the rest. */
+function lately(parts) {
+  const tail = (count) => sentiment(added(parts.slice(-count)));
+  const count = [1, 2].find((count) => !tail(count).thin) ?? 3;
+  return { before: sentiment(added(parts.slice(0, -count))), after: tail(count) };
+}
+
+/** "steady" unless chance is an unlikely cause of the change (under 1%). */
 function trend(parts) {
-  const turn = Math.floor(0.75 * parts.length);
-  const [before, after] = [parts.slice(0, turn), parts.slice(turn)].map(added).map(sentiment);
+  const { before, after } = lately(parts);
   if (before.thin || after.thin) return null;
   const change = after.net - before.net;
-  const clear = Math.abs(change) > Math.max(0.02, 2.58 * Math.sqrt(before.variance + after.variance));
-  if (!clear) return { tone: "plain", text: "→ steady" };
-  return change > 0
-    ? { tone: "positive", text: `↗ ${signed(change)}` }
-    : { tone: "negative", text: `↘ ${signed(change)}` };
+  const chance = 2.58 * Math.sqrt(before.variance + after.variance);
+  if (Math.abs(change) < Math.max(chance, LEAST_CHANGE)) return { tone: "plain", text: "→ steady" };
+  const [tone, arrow] = change > 0 ? ["positive", "↗"] : ["negative", "↘"];
+  return { tone, text: `${arrow} ${signed(after.net)} lately` };
 }
 
 /** Coloured only when the whole interval is on one side of zero. */

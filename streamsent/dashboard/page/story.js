@@ -12,21 +12,19 @@ function showStory({ tiles, topic, grid, story }) {
   );
 }
 
-function showSummary({ name, total }, grid) {
+function showSummary({ name, total, spark }, grid) {
   const now = sentiment(total);
   const figure = (label, value, note, tone = "plain") =>
     el("div.figure", el("span", label), el(`strong.${tone}`, value), el("span", note));
+  const net = (label, of) =>
+    figure(label, netOf(of), of.thin ? "too few posts" : intervalOf(of), toneOf(of));
   const share = (label, count) =>
     figure(label, now.scored ? percent(count / now.scored) : "–", plural(count, "post"));
   fill(
     byId("summary"),
     el("div.title", el("h2", el("bdi", nameOf(name))), el("span", period(grid.start, grid.until))),
-    figure(
-      "Net sentiment",
-      now.scored ? signed(now.net) : "–",
-      now.thin ? "too few posts" : `${signed(now.low)} to ${signed(now.high)}`,
-      toneOf(now),
-    ),
+    net("Net sentiment", now),
+    net("Lately", lately(spark).after),
     share("Negative", total[0]),
     share("Positive", total[2]),
     figure("Posts", whole(originals(total)), `and ${plural(total[4], "repost")}`),

@@ -34,12 +34,12 @@ function tileOf({ name, total, spark, shifts }, chosen) {
   const change = trend(spark);
   const sample = now.thin
     ? `too few posts: ${now.scored}`
-    : `${signed(now.low)} to ${signed(now.high)} · ${plural(now.scored, "post")}`;
+    : `${intervalOf(now)} · ${plural(now.scored, "post")}`;
   return choice(
     "button.tile", name, chosen,
     el("bdi.name", nameOf(name)),
     el(`span.trend.${change?.tone ?? "plain"}`, change?.text),
-    el(`span.net.${toneOf(now)}`, now.scored ? signed(now.net) : "–"),
+    el(`span.net.${toneOf(now)}`, netOf(now)),
     sparkline(spark),
     el("span.sample", sample),
     shifts.length > 0 && el("span.badges", shifts.map(badge)),
