@@ -1,6 +1,7 @@
 """What the chart renders, and what it refuses."""
 
 import json
+import re
 
 import pytest
 import yaml
@@ -195,3 +196,11 @@ def test_dashboards_arrive_unchanged(render):
     assert {name: json.loads(text) for name, text in data.items()} == {
         path.name: json.loads(path.read_text()) for path in DASHBOARDS
     }
+
+
+def test_the_manual_names_every_value_and_its_examples_render(render):
+    page = (ROOT / "docs/deployment.md").read_text()
+    first_cells = " ".join(re.findall(r"^\| (`[^|]*) \|", page, re.M))
+    assert set(load(CHART / "values.yaml")) <= set(re.findall(r"`(\w+)`", first_cells))
+    examples = re.findall(r"```yaml\n(.*?)```", page, re.S)
+    assert examples and all(render(**yaml.safe_load(example)) for example in examples)
