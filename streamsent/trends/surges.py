@@ -36,8 +36,8 @@ LONGEST_SILENCE = HOUR
 LONGEST_SHIFT = 3 * DAY
 
 # For each topic: when it was first and last heard, how much was heard, its highest recent rate,
-# and the posts that an outage owes.
-FLOW = record("born", "until", "minutes", "posts", "peak", "owed", "owed_until")
+# its last silence in minutes, and the posts that an outage owes.
+FLOW = record("born", "until", "minutes", "posts", "peak", "gap", "owed", "owed_until")
 # For each topic and kind: a rate for each hour of the day, in UTC, and then the recent one.
 RATE = record("posts", "minutes")
 RECENT = 24
@@ -149,7 +149,10 @@ def _listen(
     silent = min(gap, _OUTAGE_POSTS / pace)
     if now > flow["owed_until"]:
         flow["owed"] = 0.0
-    if gap > silent:
+    if silent < gap <= min(2 * flow["gap"], HOUR / MINUTE):
+        # Silence after silence is the rhythm of a poller whose posts carry no time of their own.
+        silent, minutes = 0.0, minutes + gap
+    elif gap > silent:
         busiest = pace
         for rate in rates:
             busiest = max(busiest, rate["posts"] / (rate["minutes"] + 1))
@@ -161,7 +164,7 @@ def _listen(
     repaid = min(flow["owed"], max(0.0, posts - pace * minutes))
     flow["owed"] -= repaid
     minutes += repaid / pace
-    flow["until"] = now
+    flow["until"], flow["gap"] = now, gap
     flow["minutes"] += silent + minutes
     flow["posts"] += posts
     return silent, minutes
