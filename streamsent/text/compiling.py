@@ -50,6 +50,11 @@ def step(function: Function) -> Function:
     return cast(Function, register_jitable(_nrt=False, error_model="numpy")(function))
 
 
+def inlined_step(function: Function) -> Function:
+    """A step that takes so many arrays that passing them would cost more than its work."""
+    return cast(Function, register_jitable(_nrt=False, forceinline=True)(function))
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Starts to load an item into the cache, so that many misses are waited for at once."""

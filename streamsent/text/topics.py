@@ -14,7 +14,7 @@ import numpy as np
 
 from streamsent.errors import UsageError
 from streamsent.text.batches import spell_out
-from streamsent.text.compiling import Array, allocator, signed, step, unsigned
+from streamsent.text.compiling import Array, allocator, inlined_step, signed, step, unsigned
 from streamsent.text.table import ABSENT, build_table, extend_hash, find, hash_all
 from streamsent.text.tokens import (
     CASHTAG,
@@ -146,7 +146,7 @@ def _absent(size: int) -> Array:
     return array
 
 
-@step
+@inlined_step
 def _note_hits(matcher: Matcher, count: int, hashed: int, kind: int, end: int) -> int:
     """Notes the patterns that these spellings complete, as bare words or as this kind of tag."""
     for ending in (_ANY_KIND, kind):
@@ -157,16 +157,15 @@ def _note_hits(matcher: Matcher, count: int, hashed: int, kind: int, end: int) -
     return count
 
 
-@step
+@inlined_step
 def _hits_at(matcher: Matcher, chars: Array, tokens: Array, size: int, first: int) -> int:
     """Finds the patterns that begin at a token, and gives their number."""
     kind = MENTION if tokens[first].kind == REPOSTED else tokens[first].kind
     count = 0
     for joining in (False, True):  # Words in a row, then the parts of #JetBlue joined up again.
         hashed = tokens[first].hash
-        for end in range(
-            first + 1, min(size, first + (_MOST_PARTS if joining else LONGEST_TERM)) + 1
-        ):
+        last = min(size, first + (_MOST_PARTS if joining else LONGEST_TERM))
+        for end in range(first + 1, last + 1):
             goes_on = end < size and tokens[end].kind == TAG_PART
             is_known = find(matcher.patterns, hashed) != ABSENT
             if is_known and not (joining and end == first + 1):
@@ -191,7 +190,7 @@ def _has_any(lists: Array, number: int, last_texts: Array, text: int) -> bool:
     return found
 
 
-@step
+@inlined_step
 def _judge(matcher: Matcher, topic: int, text: int, count: int) -> int:
     """If the text meets the topic's conditions, adds it to the `count` topics, in order."""
     matcher.judged_in[topic] = text
