@@ -1,10 +1,11 @@
 """The records that streamsent publishes. Each is JSON, with times in RFC 3339, UTC."""
 
 from datetime import datetime
-from typing import Literal, Protocol, get_args
+from typing import Annotated, Literal, Protocol, get_args
 
-from msgspec import Struct, json
+from msgspec import Meta, Struct, json
 
+Time = Annotated[datetime, Meta(tz=True)]
 Label = Literal["negative", "neutral", "positive", "unscored"]
 ShiftKind = Literal["negative", "positive", "volume", "viral"]
 LABELS: tuple[Label, ...] = get_args(Label)
@@ -33,8 +34,8 @@ class PostRecord(Struct, gc=False):
     """A labelled post, keyed by its id."""
 
     id: str
-    created_at: datetime | None
-    counted_at: datetime | None
+    created_at: Time | None
+    counted_at: Time | None
     text: str | None
     lang: str | None
     author: str | None
@@ -51,8 +52,8 @@ class Window(Struct, gc=False):
 
     topic: str
     window_seconds: int
-    window_start: datetime
-    window_end: datetime
+    window_start: Time
+    window_end: Time
     negative: int
     neutral: int
     positive: int
@@ -83,8 +84,8 @@ class Shift(Struct):
     topic: str
     kind: ShiftKind
     state: Literal["started", "ended"]
-    changed_at: datetime
-    since: datetime
+    changed_at: Time
+    since: Time
     posts: int
     value: float
     baseline: float
@@ -107,8 +108,8 @@ class Evidence(Struct):
     """What was said about a topic from `since` until `as_of`, keyed by the topic."""
 
     topic: str
-    since: datetime
-    as_of: datetime
+    since: Time
+    as_of: Time
     terms: list[str]
     praised: Voices
     blamed: Voices

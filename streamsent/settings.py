@@ -27,6 +27,7 @@ ALL = "_all"
 
 _UNIT_SECONDS = {"d": 86_400, "h": 3_600, "m": 60, "s": 1, "ms": 0.001}
 _MOST_STEPS = 1_000_000
+_YAML_HINT = "indent with spaces, and quote terms that start with @, # or *"
 
 
 def _parse_duration(value: object) -> float:
@@ -265,10 +266,9 @@ def _parse_yaml(source: bytes | str, origin: str) -> Any:
         return yaml.load(source, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise UsageError(
-            f"{origin}, line {line}: {error.problem} "
-            "(indent with spaces, and quote terms that start with @ or #)"
-        ) from None
+        # Beyond single characters, what YAML quotes from the line may be a secret.
+        problem = re.sub(r" '[^'<]{3,}'", "", str(error.problem))
+        raise UsageError(f"{origin}, line {line}: {problem} ({_YAML_HINT})") from None
     except yaml.YAMLError:
         raise UsageError(f"{origin} is not UTF-8 or UTF-16 text: save it as UTF-8") from None
 
@@ -302,4 +302,6 @@ def _describe(error: Any) -> str:
     key = ".".join(map(str, error["loc"]))
     if error["type"] == "extra_forbidden":
         return f"unknown setting {key}"
+    if error["input"] is None and error["loc"][0] == "topics":
+        return f"setting {key} is empty ({_YAML_HINT})"
     return f"setting {key}: {error['msg'].removeprefix('Value error, ')}"

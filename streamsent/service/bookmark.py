@@ -22,9 +22,11 @@ class Bookmark(msgspec.Struct, omit_defaults=True):
     @classmethod
     def load(cls, offset: int | None, metadata: str) -> Self | None:
         """None unless streamsent itself committed this offset: Kafka's tools erase the metadata."""
-        if not metadata.startswith('{"streamsent":'):
+        try:
+            fields = orjson.loads(metadata)
+            version = fields["streamsent"]
+        except (ValueError, LookupError, TypeError):
             return None
-        fields = orjson.loads(metadata)
-        check_version(fields["streamsent"], "the committed offset's metadata")
+        check_version(version, "the committed offset's metadata")
         bookmark = msgspec.convert(fields, cls)
         return bookmark if bookmark.offset == offset else None

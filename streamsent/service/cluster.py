@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Coroutine, Iterable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition, errors
@@ -101,11 +101,11 @@ def client_options(kafka: Kafka) -> dict[str, Any]:
 async def connect(kafka: Kafka) -> AsyncIterator[Admin]:
     admin = Admin(**client_options(kafka), request_timeout_ms=_CONNECT_SECONDS * 1000)
     try:
-        try:
+        with suppress(errors.KafkaConnectionError):
             await admin.start()
-        except errors.KafkaConnectionError:
+        if not admin.broker_count():
             cause = await _diagnose(kafka)
-            raise Unreachable(f"cannot use Kafka at {kafka.bootstrap_servers}: {cause}") from None
+            raise Unreachable(f"cannot use Kafka at {kafka.bootstrap_servers}: {cause}")
         yield admin
     finally:
         await close(admin.close())
@@ -126,7 +126,9 @@ async def _diagnose(kafka: Kafka) -> str:
             async with asyncio.timeout(_CONNECT_SECONDS / 2):
                 connection = await create_conn(host, port, **connection_options(kafka.security))
                 try:
-                    await connection.send(MetadataRequest([]))
+                    # aiokafka misses the refusal of a token, and reads it as an empty cluster.
+                    if not (await connection.send(MetadataRequest([]))).brokers:
+                        return errors.AuthenticationFailedError("the token was refused")
                 finally:
                     connection.close()
         except (OSError, errors.KafkaError) as error:

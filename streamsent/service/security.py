@@ -79,8 +79,6 @@ def explain_refusal(error: Exception, security: Security) -> str:
             suspects = ["kafka.security.protocol"]
             if security.protocol.endswith("SSL"):
                 suspects.append("the TLS client certificate (cert_file)")
-            if security.mechanism == "OAUTHBEARER":
-                suspects.append("the token, since authentication may have failed")
             return f"it closed the {security.protocol} connection: check {' and '.join(suspects)}"
         case TimeoutError():
             return "it does not answer: check kafka.bootstrap_servers and kafka.security.protocol"
