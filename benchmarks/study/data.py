@@ -19,7 +19,7 @@ FOLDS = 10
 _RENAMED = {"spam": "negative", "ham": "positive", "objective": "neutral"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Examples:
     texts: list[str]
     labels: list[str]

@@ -7,15 +7,18 @@ from typing import Any
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from benchmarks.study.methods import (
+    PLAIN,
     Cleaning,
     Compared,
     Convolutional,
     Lexicon,
     Method,
     NeutralBand,
+    OnTopTerms,
     OnWords,
     Sampled,
     Served,
+    top_terms,
 )
 from streamsent.training import Recipe
 
@@ -34,14 +37,12 @@ TWEETS = "Sentiment140"
 SLOW_SAMPLE = 10_000
 """How many texts the forest and the RBF SVM learn from."""
 
-# What the write-ups have: single words, and none of streamsent's additions.
-PLAIN = {"ngrams": 1, "negation": "none", "contrast": 1.0, "pieces": False, "max_terms": 2_000_000}
 BINARY = {"weighting": "binary", "normalise": False}
 
 
-def plain(algorithm: str, tune: bool = False, classes: int | None = None, **options: Any) -> Served:
+def plain(algorithm: str, tune: bool = False, **options: Any) -> Served:
     options = PLAIN | options
-    recipe = Recipe(algorithm, classes=classes, subwords=False, calibrate=False, vectorizer=options)
+    recipe = Recipe(algorithm, subwords=False, calibrate=False, vectorizer=options)
     return Served(recipe, tune)
 
 
@@ -123,16 +124,13 @@ def sentiment140() -> Iterator[Trial]:
 
 
 def neutral() -> Iterator[Trial]:
-    top = {"ngrams": 3, "select": "chi2", "keep": 3_000}
-    methods: dict[str, Method] = {
-        "MaxEnt": plain("maxent", **top, **BINARY),
-        "multinomial NB": plain("naive-bayes", **top),
-        "binarised NB": plain("binarised-nb", **top),
-        "Bernoulli NB": plain("bernoulli-nb", **top),
-        "SVM": plain("svm", **top, **BINARY),
-        "AdaBoost": Compared("adaboost", PLAIN | top | BINARY),
+    others = {
+        "multinomial NB": "naive-bayes",
+        "binarised NB": "binarised-nb",
+        "Bernoulli NB": "bernoulli-nb",
+        "SVM": "svm",
+        "AdaBoost": "adaboost",
     }
-    by_information = plain("maxent", **top | {"select": "mutual-information"}, **BINARY)
     published = {
         "Polarity": 85.0,
         "Polarity + neutral": 89.5,
@@ -141,14 +139,14 @@ def neutral() -> Iterator[Trial]:
         "TweetEval": None,
     }
     for data, figure in published.items():
-        for name, method in methods.items():
-            yield Trial(data, name, method, figure if name == "MaxEnt" else None)
-        yield Trial(data, "MaxEnt, mutual information", by_information)
-    yield Trial(
-        "TweetEval",
-        "MaxEnt, two classes and a band",
-        NeutralBand(plain("maxent", **top, **BINARY).recipe),
-    )
+        yield Trial(data, "MaxEnt", OnTopTerms("maxent"), figure)
+        for name, classifier in others.items():
+            yield Trial(data, name, OnTopTerms(classifier))
+        if not data.endswith("neutral"):
+            by_information = OnTopTerms("maxent", "mutual-information")
+            yield Trial(data, "MaxEnt, mutual information", by_information)
+    band = NeutralBand(plain("maxent", **top_terms("chi2") | BINARY).recipe)
+    yield Trial("TweetEval", "MaxEnt, two classes and a band", band)
 
 
 def lexicons() -> Iterator[Trial]:

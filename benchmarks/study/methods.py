@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,9 @@ from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC
+from sklearn.utils.class_weight import compute_sample_weight
 
-from benchmarks.study.data import Examples
+from benchmarks.study.data import FOLDS, Examples
 from streamsent.model import CLASSES
 from streamsent.text import words
 from streamsent.text.compiling import Array
@@ -20,6 +22,8 @@ from streamsent.training.algorithms import ALGORITHMS
 from streamsent.training.evaluation import NEUTRAL, Predictions, macro_recall
 from streamsent.training.evaluation_methods import Exam
 
+PLAIN = {"ngrams": 1, "negation": "none", "contrast": 1.0, "pieces": False, "max_terms": 2_000_000}
+"""What the write-ups have: single words, and none of streamsent's additions."""
 VALIDATION = 0.2
 """The share of the training texts on which a method may choose a setting."""
 
@@ -42,6 +46,11 @@ def from_scores(classes: Array, scores: Array) -> Predictions:
     spread = np.full((len(scores), len(CLASSES)), scores.min() - 1.0)
     spread[:, [CLASSES.index(name) for name in classes]] = scores
     return Predictions("", spread.argmax(axis=1), spread)
+
+
+def ask(classifier: Any, rows: Any) -> Predictions:
+    score = getattr(classifier, "decision_function", None) or classifier.predict_proba
+    return from_scores(classifier.classes_, score(rows))
 
 
 @dataclass(frozen=True)
@@ -91,9 +100,37 @@ class Compared:
     def __call__(self, examples: Examples, exam: Exam) -> Answer:
         pipeline = make_pipeline(TweetVectorizer(**self.vectorizer), _COMPARED[self.classifier]())
         pipeline.fit(examples.texts, examples.labels)
-        score = getattr(pipeline, "decision_function", None) or pipeline.predict_proba
-        predictions = from_scores(pipeline.classes_, score(exam.texts))
-        return Answer(predictions, len(examples), pipeline[-1].n_features_in_)
+        return Answer(ask(pipeline, exam.texts), len(examples), pipeline[-1].n_features_in_)
+
+
+def top_terms(select: str) -> dict[str, Any]:
+    """TweetVectorizer's options for counts of the 3,000 best 1-3 grams."""
+    counted = {"weighting": "counts", "normalise": False}
+    return PLAIN | counted | {"ngrams": 3, "min_count": 5, "select": select, "keep": 3_000}
+
+
+@lru_cache(maxsize=FOLDS)
+def _selected(examples: Examples, select: str) -> tuple[TweetVectorizer, Any]:
+    vectorizer = TweetVectorizer(**top_terms(select))
+    return vectorizer, vectorizer.fit_transform(examples.texts, examples.labels)
+
+
+@dataclass(frozen=True)
+class OnTopTerms:
+    """One of `train`'s estimators, or AdaBoost. They share each fold's terms, which are costly."""
+
+    classifier: str
+    select: str = "chi2"
+
+    def __call__(self, examples: Examples, exam: Exam) -> Answer:
+        vectorizer, seen = _selected(examples, self.select)
+        unseen = vectorizer.transform(exam.texts)
+        if self.classifier != "naive-bayes":
+            seen, unseen = seen.sign(), unseen.sign()
+        served = ALGORITHMS.get(self.classifier)
+        estimator = served.estimator(served.c) if served else _COMPARED[self.classifier]()
+        estimator.fit(seen, examples.labels, compute_sample_weight("balanced", examples.labels))
+        return Answer(ask(estimator, unseen), len(examples), seen.shape[1])
 
 
 @dataclass(frozen=True)
@@ -141,8 +178,8 @@ class Cleaning:
         pipeline.fit(
             cleaned(examples.texts) if self.in_training else examples.texts, examples.labels
         )
-        scores = pipeline.decision_function(cleaned(exam.texts) if self.in_serving else exam.texts)
-        return Answer(from_scores(pipeline.classes_, scores), len(examples), len(splitter.idf_))
+        texts = cleaned(exam.texts) if self.in_serving else exam.texts
+        return Answer(ask(pipeline, texts), len(examples), len(splitter.idf_))
 
 
 @dataclass(frozen=True)
