@@ -69,6 +69,7 @@ networkPolicy:
 # The live page. It shows post text and has no login, so its Service is inside the cluster only.
 dashboard:
   enabled: false
+  hosts: []  # public names under which a proxy serves it
   resources:
     requests: {cpu: 50m, memory: 256Mi}
     limits: {cpu: "1", memory: 1Gi}

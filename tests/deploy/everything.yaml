@@ -25,4 +25,4 @@ keda: {enabled: true, lagPerReplica: 2000000}
 networkPolicy:
   enabled: true
   dashboardFrom: [{podSelector: {matchLabels: {app: proxy}}}]
-dashboard: {enabled: true}
+dashboard: {enabled: true, hosts: [brands.example.invalid]}

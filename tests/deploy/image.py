@@ -63,8 +63,8 @@ class Image:
 
 
 def _copy_python(prefix):
-    unwanted = shutil.ignore_patterns("site-packages", "test", "config-*", "*.opt-?.pyc")
-    shutil.copytree(sysconfig.get_path("stdlib"), prefix / "lib" / PYTHON, ignore=unwanted)
+    unwanted = "site-packages", "test", "config-*", "*.opt-?.pyc"
+    _copy(Path(sysconfig.get_path("stdlib")), prefix / "lib" / PYTHON, *unwanted)
     for library in Path(sys.base_prefix).glob("lib/libpython*.so*"):
         shutil.copy(library, prefix / "lib", follow_symlinks=False)
     (prefix / "bin").mkdir()
@@ -89,9 +89,18 @@ def _copy_packages(requirements, site):
             _copy_packages(package.requires or [], site)
 
 
-def _copy(source, target, unwanted):
+def _copy(source, target, *unwanted):
     if source.is_dir():
-        shutil.copytree(source, target, ignore=shutil.ignore_patterns(unwanted))
+        ignore = shutil.ignore_patterns(*unwanted)
+        shutil.copytree(source, target, ignore=ignore, copy_function=_link_or_copy)
     else:
         target.parent.mkdir(parents=True, exist_ok=True)
+        _link_or_copy(source, target)
+
+
+def _link_or_copy(source, target):
+    """A link spares writing 400 MB. It shares the original's mode, so never chmod the image."""
+    try:
+        Path(target).hardlink_to(Path(source).resolve())
+    except OSError:
         shutil.copy2(source, target)

@@ -11,7 +11,7 @@ import pytest
 from streamsent.settings import Http
 from tests.deploy.image import Image
 from tests.deploy.pod import container_of, unpack_pod
-from tests.deploy.tools import DEPLOY, ROOT, call, daemon, free_port, run
+from tests.deploy.tools import DEPLOY, EVERYTHING, ROOT, call, daemon, free_port, run
 from tests.kit.client import eventually
 from tests.kit.posts import tweets
 
@@ -36,10 +36,6 @@ def image(need, lacking):
         yield Image(Path(root))
 
 
-def files_in(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.nb?")}
-
-
 def pass_probes(process, container, port):
     (declared,) = container["ports"]
     for probe in ("startupProbe", "readinessProbe", "livenessProbe"):
@@ -60,7 +56,7 @@ def test_the_build_context_holds_what_pip_reads():
 def test_the_pods_run_unprivileged_and_compile_nothing(image, render, pipeline, tmp_path):
     settings = {name: part for name, part in pipeline.settings.items() if name != "http"}
     model = {"volume": {"persistentVolumeClaim": {"claimName": "models"}}, "path": "ours"}
-    objects = render(settings=settings, model=model, dashboard={"enabled": True})
+    objects = render(settings=settings, model=model, dashboard=EVERYTHING["dashboard"])
     pod = objects["Deployment/streamsent"]["spec"]["template"]["spec"]
     assert pod["securityContext"]["runAsUser"] == image.user != 0
     shutil.copytree(ROOT / "models/naive-bayes", image.root / "model/ours")
@@ -76,9 +72,13 @@ def test_the_pods_run_unprivileged_and_compile_nothing(image, render, pipeline, 
     assert service["ports"][0]["containerPort"] == Http().port
     port, page_port = free_port(), free_port()
     address = {"STREAMSENT_HTTP__HOST": "127.0.0.1", "STREAMSENT_HTTP__PORT": str(port)}
-    local = {"0.0.0.0": "127.0.0.1", str(page["ports"][0]["containerPort"]): str(page_port)}
+    local = {
+        "--host=0.0.0.0": "--host=127.0.0.1",
+        "--port={containerPort}".format_map(page["ports"][0]): f"--port={page_port}",
+    }
+    assert set(local) < set(page["args"])
     with (
-        start("streamsent", service["args"], **address) as replica,
+        start("streamsent", service["args"], NUMBA_DEBUG_CACHE="1", **address) as replica,
         start("streamsent-dashboard", [local.get(a, a) for a in page["args"]]) as dashboard,
     ):
         pass_probes(replica, service, port)
@@ -96,7 +96,7 @@ def test_the_pods_run_unprivileged_and_compile_nothing(image, render, pipeline, 
     scratch = image.root / "dev/shm"
     writable = run("find", image.root, "-writable", "-prune", **user)
     assert writable.split() == [str(scratch)]
-    built = files_in(image.root / "opt/streamsent/compiled")
-    assert files_in(Path(image.env["NUMBA_CACHE_DIR"])) == built
-    indexes = [data for path, data in built.items() if path.suffix == ".nbi"]
+    log = (tmp_path / "streamsent.log").read_text()
+    assert "[cache] data loaded" in log and "[cache] data saved" not in log
+    indexes = [path.read_bytes() for path in scratch.rglob("*.nbi")]
     assert indexes and all(b"generic" in index for index in indexes), "keyed by this CPU"

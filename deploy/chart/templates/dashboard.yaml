@@ -16,7 +16,13 @@ spec:
       {{- include "streamsent.pod" . | nindent 6 }}
       containers:
         - name: dashboard
-          args: [dashboard, --host, 0.0.0.0, --port, "8050"]
+          args:
+            - dashboard
+            - --host=0.0.0.0
+            - --port=8050
+            {{- range .Values.dashboard.hosts }}
+            - {{ printf "--allow-host=%s" . | quote }}
+            {{- end }}
           {{- include "streamsent.container" . | nindent 10 }}
           readinessProbe:
             httpGet: {path: /healthz, port: http}
