@@ -5,7 +5,8 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -17,106 +18,136 @@ from streamsent.cli.reading import LabelledInputs, reads_files
 from streamsent.errors import UsageError
 
 if TYPE_CHECKING:
+    from streamsent.model import Model
     from streamsent.model.explaining import Explanation
+    from streamsent.text import Topics
 
 _BAR_WIDTH = 24
+
+
+@dataclass
+class Training:
+    """The flags that say what to train, which `evaluate --folds` takes too."""
+
+    algorithm: Annotated[
+        Literal["maxent", "svm", "naive-bayes", "binarised-nb", "bernoulli-nb"] | None,
+        Option(help="Default: maxent. naive-bayes is the multinomial kind."),
+    ] = None
+    start: Annotated[
+        str | None,
+        Option("--from", metavar="MODEL", help="Adapt this model (a folder, or maxent) instead."),
+    ] = None
+    classes: Annotated[
+        int | None, Option(min=2, max=3, help="2 leaves neutral out. Default: as the data has.")
+    ] = None
+    balance: Annotated[bool, Option(help="Weigh every class the same.")] = True
+    keep_repeats: Annotated[bool, Option("--keep-repeats", help="Learn from copies too.")] = False
+    c: Annotated[float | None, Option(help="How far to trust the data. Try 0.1 to 10.")] = None
+    weighting: Annotated[
+        Literal["binary", "counts", "tfidf"] | None, Option(help="Default: suits the algorithm.")
+    ] = None
+    ngrams: Annotated[int | None, Option(min=1, max=3, help="Words in a term. Default: 2.")] = None
+    backoff: Annotated[
+        bool | None, Option("--backoff", help="Use only the longest known n-gram at each word.")
+    ] = None
+    negation: Annotated[
+        Literal["none", "next", "clause", "near"] | None,
+        Option(help="Mark the next word, all up to punctuation, or (default) up to three."),
+    ] = None
+    contrast: Annotated[
+        float | None,
+        Option(min=0.01, max=1, help="What the clause before 'but' counts for. Default: 0.5."),
+    ] = None
+    reduce: Annotated[
+        Literal["none", "stem", "lemma"] | None, Option(help="Read words as stems or lemmas.")
+    ] = None
+    stop_words: Annotated[
+        str | None,
+        Option(metavar="N|FILE|english", help="Drop the N commonest words, or those of a list."),
+    ] = None
+    select: Annotated[
+        Literal["chi2", "mutual-information"] | None, Option(help="Keep only the best terms.")
+    ] = None
+    keep: Annotated[
+        int | None, Option(min=1, help="How many terms --select keeps. Default: 3000.")
+    ] = None
+    min_count: Annotated[int | None, Option(min=1, help="Leave out rarer terms.")] = None
+    subwords: Annotated[
+        bool | None, Option(help="Share weights by spelling. Default: on, unless data is plenty.")
+    ] = None
+    languages: Annotated[
+        str | None, Option(metavar="TAG,...", help="The posts' languages. Default: en.")
+    ] = None
+
+    def __post_init__(self) -> None:
+        self.options = _given(weighting=self.weighting, ngrams=self.ngrams, backoff=self.backoff)
+        self.options |= _given(negation=self.negation, contrast=self.contrast, reduce=self.reduce)
+        self.options |= _given(select=self.select, keep=self.keep, min_count=self.min_count)
+        self.options |= _given(stop_words=_read_stop_words(self.stop_words))
+        self.choices = _given(algorithm=self.algorithm, subwords=self.subwords)
+        self.choices |= _given(languages=_parse_tags(self.languages))
+        if self.start and (fixed := [*self.choices, *self.options]):
+            flag = fixed[0].replace("_", "-")
+            raise UsageError(
+                f"--{flag} cannot go with --from, which keeps that model's own options"
+            )
+        if self.keep and not self.select:
+            raise UsageError("--keep needs --select")
+
+    @cached_property
+    def base(self) -> "Model | None":
+        from streamsent.model import load_model
+
+        return load_model(self.start) if self.start else None
+
+    def fitter(self, topics: "Topics") -> "Callable[..., Model]":
+        """Checks the flags now. The result takes texts, labels and perhaps `on_stage`."""
+        from streamsent.training import Recipe, adapt, train
+
+        fitting = _given(c=self.c, classes=self.classes, balance=self.balance)
+        if base := self.base:
+            return lambda texts, labels, **_: adapt(base, texts, labels, topics=topics, **fitting)
+        recipe = Recipe(vectorizer=self.options | {"topics": topics}, **fitting, **self.choices)
+        return partial(train, recipe=recipe)
+
+    def for_card(self) -> dict[str, Any]:
+        given = self.choices | self.options | _given(c=self.c, balance=self.balance)
+        given |= _given(adapted_from=self.base and self.base.name)
+        return given | _given(stop_words=self.stop_words and Path(self.stop_words).name)
 
 
 @app.command()
 @reads_files
 def train(
+    training: Training,
     inputs: LabelledInputs,
     out: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
-    algorithm: Annotated[
-        Literal["maxent", "svm", "naive-bayes", "binarised-nb", "bernoulli-nb"] | None,
-        Option(help="Default: maxent. naive-bayes is the multinomial kind."),
-    ] = None,
-    start: Annotated[
-        str | None,
-        Option("--from", metavar="MODEL", help="Adapt this model (a folder, or maxent) instead."),
-    ] = None,
     test: Annotated[
         Path | None, Option(metavar="FILE", help="Posts to keep out of training, and to score on.")
-    ] = None,
-    classes: Annotated[
-        int | None, Option(min=2, max=3, help="2 leaves neutral out. Default: as the data has.")
-    ] = None,
-    balance: Annotated[bool, Option(help="Weigh every class the same.")] = True,
-    keep_repeats: Annotated[bool, Option("--keep-repeats", help="Learn from copies too.")] = False,
-    c: Annotated[float | None, Option(help="How far to trust the data. Try 0.1 to 10.")] = None,
-    weighting: Annotated[
-        Literal["binary", "counts", "tfidf"] | None, Option(help="Default: suits the algorithm.")
-    ] = None,
-    ngrams: Annotated[int | None, Option(min=1, max=3, help="Words in a term. Default: 2.")] = None,
-    backoff: Annotated[
-        bool | None, Option("--backoff", help="Use only the longest known n-gram at each word.")
-    ] = None,
-    negation: Annotated[
-        Literal["none", "next", "clause", "near"] | None,
-        Option(help="Mark the next word, all up to punctuation, or (default) up to three."),
-    ] = None,
-    contrast: Annotated[
-        float | None,
-        Option(min=0.01, max=1, help="What the clause before 'but' counts for. Default: 0.5."),
-    ] = None,
-    reduce: Annotated[
-        Literal["none", "stem", "lemma"] | None, Option(help="Read words as stems or lemmas.")
-    ] = None,
-    stop_words: Annotated[
-        str | None,
-        Option(metavar="N|FILE|english", help="Drop the N commonest words, or those of a list."),
-    ] = None,
-    select: Annotated[
-        Literal["chi2", "mutual-information"] | None, Option(help="Keep only the best terms.")
-    ] = None,
-    keep: Annotated[
-        int | None, Option(min=1, help="How many terms --select keeps. Default: 3000.")
-    ] = None,
-    min_count: Annotated[int | None, Option(min=1, help="Leave out rarer terms.")] = None,
-    subwords: Annotated[
-        bool | None, Option(help="Share weights by spelling. Default: on, unless data is plenty.")
-    ] = None,
-    languages: Annotated[
-        str | None, Option(metavar="TAG,...", help="The posts' languages. Default: en.")
     ] = None,
     config: Config = None,
 ) -> None:
     """Train a model on labelled posts, and write its folder."""
-    from streamsent import training
-    from streamsent.model import folder, load_model
+    from streamsent.model import folder
     from streamsent.settings import load_settings
     from streamsent.text import Topics
+    from streamsent.training import without_repeats
     from streamsent.training.card import describe_score, make_card
     from streamsent.training.fitting import STAGES
 
     settings = load_settings(config)
     fields, topics = settings.fields, Topics(settings.topics)
-    options = _given(weighting=weighting, ngrams=ngrams, backoff=backoff, negation=negation)
-    options |= _given(contrast=contrast, reduce=reduce, stop_words=_read_stop_words(stop_words))
-    options |= _given(select=select, keep=keep, min_count=min_count)
-    choices = _given(algorithm=algorithm, subwords=subwords, languages=_parse_tags(languages))
-    if start and (fixed := [*choices, *options]):
-        flag = fixed[0].replace("_", "-")
-        raise UsageError(f"--{flag} cannot go with --from, which keeps that model's own options")
-    if keep and not select:
-        raise UsageError("--keep needs --select")
-    masking = options | {"topics": topics}
-    recipe = training.Recipe(c=c, classes=classes, balance=balance, vectorizer=masking, **choices)
-    base = load_model(start) if start else None
+    fit = training.fitter(topics)
     folder.check_target(out)
 
     tests = replace(inputs, files=[test]).labelled(fields) if test else ([], [])
     read = inputs.labelled(fields)
     with _stages(STAGES) as on_stage:
-        texts, labels = training.without_repeats(*read, tests[0], keep_repeats)
-        if base:
-            model = training.adapt(base, texts, labels, c, balance, classes, topics)
-        else:
-            model = training.train(texts, labels, recipe, on_stage)
+        texts, labels = without_repeats(*read, tests[0], training.keep_repeats)
+        model = fit(texts, labels, on_stage=on_stage)
     score = describe_score(model, *tests, topics) if test else None
-    choices |= options | _given(c=c, balance=balance, adapted_from=base and base.name)
-    choices |= _given(stop_words=stop_words and Path(stop_words).name)
-    model.save(out, make_card(model, [p.name for p in inputs.paths], labels, choices, score))
+    sources = [path.name for path in inputs.paths]
+    model.save(out, make_card(model, sources, labels, training.for_card(), score))
 
     learnt = sum(label in model.classes for label in labels)
     summary = [

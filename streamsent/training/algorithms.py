@@ -35,7 +35,10 @@ ALGORITHMS = {
         is_calibrated=True,
         shares_subwords=True,
     ),
-    "svm": Algorithm(lambda c: LinearSVC(C=c, random_state=0), c=0.1, shares_subwords=True),
+    # On sparse rows the dual solver is the quicker one, even when they outnumber the terms.
+    "svm": Algorithm(
+        lambda c: LinearSVC(C=c, dual=True, random_state=0), c=0.1, shares_subwords=True
+    ),
     "naive-bayes": Algorithm(lambda c: MultinomialNB(alpha=1 / c), c=1.0, defaults=_COUNTED),
     "binarised-nb": Algorithm(
         lambda c: MultinomialNB(alpha=1 / c),
