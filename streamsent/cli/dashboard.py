@@ -19,6 +19,10 @@ def dashboard(
     host: Annotated[
         str, typer.Option(metavar="H", help="Whoever can reach this address can read the posts.")
     ] = HOST,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A public host name that leads here. May be repeated."),
+    ] = None,
 ) -> None:
     """Serve a live page, fed only by the service's output Kafka topics."""
     from streamsent.dashboard.document import chart_library
@@ -30,4 +34,4 @@ def dashboard(
     chart_library()
     with listen(host, port) as listener:
         print(f"The dashboard is at {address(listener)}", file=sys.stderr)
-        run_until_signal(partial(serve, settings.kafka, listener))
+        run_until_signal(partial(serve, settings.kafka, listener, [host, *(allow_host or [])]))

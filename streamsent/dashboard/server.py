@@ -4,7 +4,7 @@ import asyncio
 import ipaddress
 import socket
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from urllib.parse import urlsplit
 
@@ -15,7 +15,7 @@ from aiohttp.typedefs import Handler
 from streamsent.dashboard.board import Board
 from streamsent.dashboard.document import chart_library, live_page
 from streamsent.dashboard.following import Follower
-from streamsent.dashboard.grids import HOUR
+from streamsent.dashboard.grids import HOUR, MINUTE
 from streamsent.dashboard.history import History
 from streamsent.errors import StreamsentError
 from streamsent.service.logs import log, quiet
@@ -40,10 +40,12 @@ def address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-async def serve(kafka: Kafka, listener: socket.socket, stop: asyncio.Event) -> None:
+async def serve(
+    kafka: Kafka, listener: socket.socket, hosts: Sequence[str], stop: asyncio.Event
+) -> None:
     board = Board(History())
     follower = Follower(kafka, board, lambda problem: log.warning("waiting", problem=problem))
-    async with serving(listener, board, follower), asyncio.TaskGroup() as tasks:
+    async with serving(listener, board, follower, hosts), asyncio.TaskGroup() as tasks:
         following = tasks.create_task(follower.run())
         await stop.wait()
         following.cancel()
@@ -51,18 +53,21 @@ async def serve(kafka: Kafka, listener: socket.socket, stop: asyncio.Event) -> N
 
 @asynccontextmanager
 async def serving(
-    listener: socket.socket, board: Board[History], follower: Follower | None = None
+    listener: socket.socket,
+    board: Board[History],
+    follower: Follower | None = None,
+    hosts: Sequence[str] = (),
 ) -> AsyncIterator[None]:
-    """Without a follower, the caller fills the board."""
+    """Without a follower, the caller fills the board. `hosts` are more names to answer to."""
     page, policy = live_page()
     library = chart_library()
-    private = _is_loopback(listener.getsockname()[0])
+    private = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
 
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
-        # Another site could otherwise read the posts, by pointing its own name at 127.0.0.1.
-        if private and not _names_loopback(request.host):
-            raise web.HTTPForbidden(text="open this page as localhost or 127.0.0.1\n")
+        host = _host_of(request)
+        if not _is_local(host, private) and host not in map(str.lower, hosts):
+            raise web.HTTPForbidden(text="unknown host name: allow it with --allow-host NAME\n")
         response = await handler(request)
         response.headers["Content-Security-Policy"] = f"{policy}; frame-ancestors 'none'"
         response.headers["X-Content-Type-Options"] = "nosniff"
@@ -103,8 +108,9 @@ def view(board: Board[History], span: str | None, topic: str | None) -> dict[str
     grids, names = board.source.grids(), board.source.names
     if not grids:
         return {}
-    nearest_an_hour = min(grids, key=lambda offered: abs(offered - HOUR))
-    chosen = next((offered for offered in grids if str(offered) == span), nearest_an_hour)
+    full = (each for each, grid in grids.items() if 15 * MINUTE <= each <= HOUR and grid.bars >= 60)
+    default = next(full, min(grids, key=lambda offered: abs(offered - HOUR)))
+    chosen = next((offered for offered in grids if str(offered) == span), default)
     if topic is None or topic not in names:
         topic = board.headline()
     counts = board.source.counts(grids[chosen])
@@ -130,12 +136,15 @@ def _status(history: History, follower: Follower | None) -> dict[str, object]:
     }
 
 
-def _names_loopback(header: str) -> bool:
+def _is_local(host: str, private: bool) -> bool:
+    """Whether no other site could own this name, and so point it here to read the posts."""
     with suppress(ValueError):
-        host = urlsplit(f"//{header}").hostname or ""
-        return host == "localhost" or _is_loopback(host)
-    return False
+        return ipaddress.ip_address(host).is_loopback or not private
+    internal = "." not in host or host.endswith((".svc", ".local", ".internal"))
+    return host == "localhost" or (internal and not private)
 
 
-def _is_loopback(host: str) -> bool:
-    return ipaddress.ip_address(host).is_loopback
+def _host_of(request: web.Request) -> str:
+    with suppress(ValueError):
+        return urlsplit(f"//{request.host}").hostname or "."
+    return "."

@@ -28,7 +28,7 @@ from streamsent.errors import StreamsentError
 from streamsent.service.loop import run_until_signal
 from streamsent.settings import Settings
 
-_WINDOWS = {"step": "5s", "sizes": ["5s", "1m", "15m"], "refresh": "1s", "grace": "2s"}
+_WINDOWS = {"step": "15s", "sizes": ["15s", "1m", "15m"], "refresh": "1s", "grace": "2s"}
 _say = partial(print, file=sys.stderr)
 
 

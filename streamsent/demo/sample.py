@@ -24,7 +24,7 @@ _OPENING_SHARE, _ENDING_SHARE, _REPOST_SHARE = 0.08, 0.35, 0.12
 
 @dataclass(frozen=True)
 class Event:
-    """Extra posts, which come in a rush, go on for a while and die away. It recurs each hour."""
+    """Extra posts, which come all at once, go on for a while and die away. It recurs each hour."""
 
     brand: str
     tone: int
@@ -38,7 +38,7 @@ class Event:
         if elapsed < self.start:
             return 0
         age = (elapsed - self.start) % _CYCLE_SECONDS
-        return self.per_second * min(1, age / 5, math.exp((self.lasts - age) / 90))
+        return self.per_second * min(1, math.exp((self.lasts - age) / 90))
 
 
 _EVENTS = (

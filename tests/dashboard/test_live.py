@@ -9,6 +9,7 @@ import numpy as np
 import orjson
 import pytest
 
+from streamsent.dashboard.server import _is_local
 from streamsent.demo.broker import free_port
 from streamsent.records import Evidence, Example, Voices, encode
 from tests.dashboard.kit import at, rolling, shift, window
@@ -93,13 +94,20 @@ def test_the_page_follows_kafka_and_outlives_its_server(new_pipeline, page):
 
 def test_without_kafka_it_serves_says_why_and_guards_itself():
     servers = "--bootstrap-servers", f"127.0.0.1:{free_port()}"
-    with dashboard(*servers) as url:
+    with dashboard(*servers, "--allow-host", "Brands.example.test") as url:
+        assert get(url, Host="brands.example.test:443")
         assert url.startswith("http://127.0.0.1:")
         assert "cannot use Kafka" in eventually(lambda: view(url, "span=x")["status"]["problem"])
         assert "default-src 'none'" in get(url, Host="localhost:1")[1]["Content-Security-Policy"]
-        for host in ("example.test", "127.0.0.1.example.test", "[:"):
+        for host in ("example.test", "127.0.0.1.example.test", "[:", "intranet"):
             with pytest.raises(urllib.error.HTTPError, match="403"):
                 get(f"{url}/view", Host=host)
+
+
+def test_on_all_addresses_it_answers_to_internal_names_only():
+    for host in ("10.1.2.3", "::1", "localhost", "dashboard", "dashboard.brands.svc"):
+        assert _is_local(host, private=False)
+    assert not _is_local("example.test", private=False)
 
 
 @pytest.mark.parametrize("command", ["dashboard", "demo"])

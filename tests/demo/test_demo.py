@@ -71,7 +71,7 @@ def group_members(group):
 
 def hour_on_the_chart(said):
     url = said(r"(?<=Dashboard  )\S+")
-    with urllib.request.urlopen(f"{url}/view?topic=zentro", timeout=60) as reply:
+    with urllib.request.urlopen(f"{url}/view?topic=zentro&span=3600", timeout=60) as reply:
         bars = orjson.loads(reply.read()).get("bars", [])
     return len(bars) == 60 and all(map(any, bars[:-1]))
 
@@ -120,9 +120,9 @@ def test_the_feed_sends_its_history_only_to_an_empty_input(new_pipeline):
 
 def test_the_crisis_raises_a_shift_within_a_minute_and_calm_brands_raise_none():
     live_at = 1_741_089_600
-    settings = Settings(topics=TOPICS, windows={"step": "5s", "sizes": ["5s"]})
-    posts = SampleFeed(live_at, seed=7).posts(live_at - HISTORY_SECONDS, live_at + 55)
-    shifts = replay([posts], Labeller(load_model(), settings), settings, live_at + 55)
+    settings = Settings(topics=TOPICS, windows={"step": "15s", "sizes": ["15s"]})
+    posts = SampleFeed(live_at, seed=7).posts(live_at - HISTORY_SECONDS, live_at + 45)
+    shifts = replay([posts], Labeller(load_model(), settings), settings, live_at + 45)
     shifts = [shift for shift in shifts.aggregator.shifts if shift.topic != "_all"]
     assert [(shift.topic, shift.kind, shift.state) for shift in shifts] == [
         ("quillo", "positive", "started"),

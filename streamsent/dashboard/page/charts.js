@@ -8,9 +8,18 @@ function showChart({ grid, bars, story }) {
   const styles = getComputedStyle(document.body);
   const colour = (name) => styles.getPropertyValue(`--${name}`).trim();
   const middles = bars.map((_, bar) => wallTime(grid.start + (bar + 0.5) * grid.width));
+  const pooled = pooling(bars);
+  const rolling = bars.map((_, bar) => added(bars.slice(Math.max(0, bar + 1 - pooled), bar + 1)));
+  const net = pooled > 1 ? `Net sentiment, rolling ${duration(pooled * grid.width)}` : "Net sentiment";
   const figure = {
-    data: [...sentimentTraces(middles, bars, colour), ...volumeTraces(middles, bars, grid, colour)],
-    layout: { ...axes(grid, colour, styles.fontFamily), ...shiftMarks(story.episodes, grid, colour) },
+    data: [
+      ...sentimentTraces(middles, rolling, net, colour),
+      ...volumeTraces(middles, bars, grid, colour),
+    ],
+    layout: {
+      ...axes(grid, net, colour, styles.fontFamily),
+      ...shiftMarks(story.episodes, grid, colour),
+    },
     config: { displayModeBar: false, responsive: true },
   };
   // Drawing again would close the tooltip that is being read.
@@ -25,12 +34,12 @@ function wallTime(seconds) {
   return new Date((seconds - offset) * 1000).toISOString().slice(0, -1);
 }
 
-function sentimentTraces(x, bars, colour) {
+function sentimentTraces(x, bars, name, colour) {
   const points = bars.map(sentiment);
   const where = (wanted, part) => points.map((point) => (wanted(point) ? point[part] : null));
   const solid = (point) => !point.thin;
   const text = points.map((point) => `${netOf(point)} (${intervalOf(point)})`);
-  const hover = { x, text, hovertemplate: "Net %{text}<extra></extra>" };
+  const hover = { x, text, hovertemplate: `${name}: %{text}<extra></extra>` };
   const alone = (_, bar) => points[bar - 1]?.thin !== false && points[bar + 1]?.thin !== false;
   return [
     {
@@ -89,7 +98,7 @@ function volumeTraces(x, bars, grid, colour) {
   return [...stack, { ...trace("reposts", 4), mode: "lines", line }];
 }
 
-function axes(grid, colour, family) {
+function axes(grid, net, colour, family) {
   const axis = {
     fixedrange: true,
     ticklabelstandoff: 5,
@@ -122,7 +131,7 @@ function axes(grid, colour, family) {
     yaxis: {
       ...axis,
       domain: [0.42, 1],
-      title: title("Net sentiment"),
+      title: title(net),
       tickformat: "+.1f",
       labelalias: { "+0.0": "0" },
       nticks: 6,

@@ -2,6 +2,7 @@
 
 const ENOUGH_POSTS = 30;
 const LEAST_CHANGE = 0.05;
+const MOST_POOLED = 4;
 const LABELS = ["negative", "neutral", "positive", "unscored"];
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
@@ -47,8 +48,16 @@ function trend(parts) {
   return { tone, text: `${arrow} ${signed(after.net)} lately` };
 }
 
-/** Coloured only when the whole interval is on one side of zero. */
+/** How many bars a point of the line pools, so that a typical one has posts enough to spare. */
+function pooling(bars) {
+  const sizes = bars.map((bar) => sentiment(bar).scored).filter(Boolean).sort((a, b) => a - b);
+  const typical = sizes[Math.floor(sizes.length / 2)] ?? Infinity;
+  const most = Math.min(MOST_POOLED, Math.floor(bars.length / 12));
+  return Math.max(1, Math.min(most, Math.ceil((2 * ENOUGH_POSTS) / typical)));
+}
+
+/** Coloured only when the whole interval is on one side of zero, as it is shown. */
 function toneOf({ thin, low, high }) {
   if (thin) return "thin";
-  return low > 0 ? "positive" : high < 0 ? "negative" : "plain";
+  return low >= 0.005 ? "positive" : high <= -0.005 ? "negative" : "plain";
 }

@@ -1,6 +1,7 @@
 // The list of topics.
 
 const MOST_TILES = 100;
+const SPARK_POSTS = 5;
 const byPosts = (a, b) => originals(b.total) - originals(a.total);
 const alarm = (tile) => 2 * tile.shifts.includes("negative") + (tile.shifts.length > 0);
 const byName = new Intl.Collator("en", { numeric: true }).compare;
@@ -48,7 +49,7 @@ function tileOf({ name, total, spark, shifts }, chosen) {
 
 /** Always spans zero and at least 0.6 in all, so that noise does not look like a swing. */
 function sparkline(parts) {
-  const nets = parts.map((part) => sentiment(part).net);
+  const nets = parts.map(sentiment).map(({ scored, net }) => (scored < SPARK_POSTS ? null : net));
   const top = Math.max(0.3, ...nets);
   const bottom = Math.min(-0.3, ...nets);
   const y = (net) => (2 + (28 * (top - net)) / (top - bottom)).toFixed(1);
