@@ -93,9 +93,10 @@ class Labeller:
         """Each post's `counted_at`, the earlier of its own time and its arrival, and its step."""
         if arrivals is None:
             return [None] * len(created), np.full(len(created), UNCOUNTED)
-        own = created if self._windows.time == "created" else [None] * len(created)
-        seconds = np.array([time.timestamp() if time else math.inf for time in own])
-        counted = own.copy()
+        counted = created.copy()
+        if self._windows.time == "arrival":
+            counted = [None] * len(created)
+        seconds = np.array([time.timestamp() if time else math.inf for time in counted])
         on_arrival = np.flatnonzero(seconds > arrivals)
         for post, arrival in zip(on_arrival.tolist(), arrivals[on_arrival].tolist(), strict=True):
             counted[post] = datetime.fromtimestamp(arrival, UTC)

@@ -128,7 +128,7 @@ async def _diagnose(kafka: Kafka) -> str:
                 try:
                     # aiokafka misses the refusal of a token, and reads it as an empty cluster.
                     if not (await connection.send(MetadataRequest([]))).brokers:
-                        return errors.AuthenticationFailedError("the token was refused")
+                        raise errors.AuthenticationFailedError("the token was refused")
                 finally:
                     connection.close()
         except (OSError, errors.KafkaError) as error:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Mapping
+from typing import Any
 
 from aiokafka import ConsumerRebalanceListener, TopicPartition
 
@@ -37,7 +38,8 @@ class Group(ConsumerRebalanceListener):  # type: ignore[misc]
         membership.add_done_callback(self._notice_failure)
         stopped = asyncio.create_task(stop.wait())
         try:
-            await asyncio.wait([stopped, self._failure], return_when=asyncio.FIRST_COMPLETED)
+            endings: list[asyncio.Future[Any]] = [stopped, self._failure]
+            await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
         finally:
             self.ready, self._leaving = False, True
             stopped.cancel()

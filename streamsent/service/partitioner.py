@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from streamsent.text.compiling import kernel, signed
 from streamsent.trends.tally import Ints
 
 _SEED, _FACTOR, _MASK = 0x9747B28C, 0x5BD1E995, 0xFFFFFFFF
@@ -13,11 +13,11 @@ _SEED, _FACTOR, _MASK = 0x9747B28C, 0x5BD1E995, 0xFFFFFFFF
 
 def partitions_of(keys: Sequence[bytes], partitions: int) -> Ints:
     data = np.frombuffer(b"".join(keys), np.uint8)
-    hashes: Ints = _murmur2(data, np.fromiter(map(len, keys), np.int64, len(keys)))
+    hashes = _murmur2(data, np.fromiter(map(len, keys), np.int64, len(keys)))
     return (hashes & 0x7FFFFFFF) % partitions
 
 
-@numba.njit(cache=True)
+@kernel
 def _murmur2(data: NDArray[np.uint8], lengths: Ints) -> Ints:
     hashes = np.empty_like(lengths)
     end = 0
@@ -27,7 +27,7 @@ def _murmur2(data: NDArray[np.uint8], lengths: Ints) -> Ints:
         for at in range(start, end, 4):
             word = 0
             for byte in range(min(4, end - at)):
-                word |= np.int64(data[at + byte]) << 8 * byte  # type: ignore[assignment]
+                word |= signed(data[at + byte]) << 8 * byte
             if end - at < 4:
                 value = (value ^ word) * _FACTOR & _MASK
             else:

@@ -3,10 +3,11 @@
 Integers add up to the same in any order, which is what makes windows exact.
 """
 
-import numba
 import numpy as np
 from msgspec import Struct, field
 from numpy.typing import NDArray
+
+from streamsent.text.compiling import kernel
 
 Ints = NDArray[np.int64]
 
@@ -23,7 +24,7 @@ _MOST_PENDING_ROWS = 200_000
 
 def cells_of(topics: Ints | int, steps: Ints | int) -> Ints:
     """Cells sort by topic and then by step, so `cell + 1` is the same topic's next step."""
-    return np.left_shift(topics, _STEP_BITS, dtype=np.int64) + steps
+    return (np.asarray(topics, np.int64) << _STEP_BITS) + steps
 
 
 def topics_of(cells: Ints) -> Ints:
@@ -78,8 +79,7 @@ class Tally(Struct):
         total = self.total()
         starts = np.searchsorted(total.cells, last_cells - steps, side="right")
         stops = np.searchsorted(total.cells, last_cells, side="right")
-        sums: Ints = _sliding_sums(total.rows, starts, stops)
-        return sums
+        return _sliding_sums(total.rows, starts, stops)
 
 
 def _summed(parts: list[Counts]) -> Counts:
@@ -102,7 +102,7 @@ def _merge(total: Counts, more: Counts) -> Counts:
     )
 
 
-@numba.njit(cache=True)
+@kernel
 def _sliding_sums(rows: Ints, starts: Ints, stops: Ints) -> Ints:
     sums = np.empty((len(starts), COLUMNS), np.int64)
     for column in range(COLUMNS):

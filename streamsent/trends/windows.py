@@ -150,7 +150,8 @@ def _covering(cells: Ints, first: int, last: int, steps: int) -> Ints:
     stops = np.minimum(cells + steps, cells_of(topics_of(cells), last + 1))
     starts[1:] = np.maximum(starts[1:], stops[:-1])
     lengths = stops - starts
-    return np.repeat(stops - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
+    ranges: Ints = np.repeat(stops - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
+    return ranges
 
 
 def _times(seconds: Ints) -> list[datetime]:

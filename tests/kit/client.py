@@ -1,6 +1,7 @@
 """Kafka through librdkafka, so that nothing is checked by the client that wrote it."""
 
 import time
+from contextlib import closing
 
 import confluent_kafka as kafka
 import orjson
@@ -24,6 +25,7 @@ def eventually(check, seconds=60, every=0.1):
 class Client:
     def __init__(self, address, **options):
         self.options = {"bootstrap.servers": address, "log_level": 0, **options}
+        self.options["metadata.recovery.strategy"] = "none"
         self.admin = admin.AdminClient(self.options)
 
     def create(self, topic, partitions=1, copies=1, **configs):
@@ -50,14 +52,19 @@ class Client:
         place = kafka.TopicPartition(topic, partition, before)
         next(iter(self.admin.delete_records([place]).values())).result()
 
-    def offsets(self, group):
-        """The committed offset and its metadata, by topic and partition."""
-        asked = kafka.ConsumerGroupTopicPartitions(group)
-        found = self.admin.list_consumer_group_offsets([asked])[group].result().topic_partitions
-        return {(p.topic, p.partition): (p.offset, p.metadata) for p in found}
+    def offsets(self, group, *topics):
+        """Committed offsets, by topic and partition."""
+        places = [kafka.TopicPartition(t, p) for t in topics for p in range(self.partitions(t))]
+        # The admin client's own call for this can hang or crash after a broker's restart.
+        options = {"group.id": group, "isolation.level": "read_uncommitted"}
+        with closing(kafka.Consumer(self.options | options)) as consumer:
+            found = consumer.committed(places, timeout=5)
+        return {
+            (place.topic, place.partition): place.offset for place in found if place.offset >= 0
+        }
 
-    def set_offset(self, group, topic, partition, offset, metadata=None):
-        place = kafka.TopicPartition(topic, partition, offset, metadata or "")
+    def set_offset(self, group, topic, partition, offset):
+        place = kafka.TopicPartition(topic, partition, offset)
         asked = kafka.ConsumerGroupTopicPartitions(group, [place])
         (done,) = self.admin.alter_consumer_group_offsets([asked])[group].result().topic_partitions
         assert not done.error

@@ -13,15 +13,16 @@ def seconds(text):
 
 
 def last_records(windows):
-    """The last record of each key. Revisions must rise, and complete must stay so."""
-    last = {}
+    """The last record of each key. A key whose revision fell, or that reopened, gets None."""
+    last, disordered = {}, set()
     for window in windows:
         key = window["topic"], window["window_seconds"], int(seconds(window["window_end"]))
-        if before := last.get(key):
-            assert before["revision"] < window["revision"], (before, window)
-            assert before["complete"] <= window["complete"], (before, window)
+        if (before := last.get(key)) and (
+            before["revision"] >= window["revision"] or before["complete"] > window["complete"]
+        ):
+            disordered.add(key)
         last[key] = window
-    return last
+    return last | dict.fromkeys(disordered)
 
 
 class Recount:

@@ -124,10 +124,13 @@ class Pipeline:
         eventually(lambda: len(self.records(output)) >= count)
         return self.records(output)
 
+    def offsets(self):
+        return self.client.offsets(self.group, self.input, self.topic("partials"))
+
     def caught_up(self):
         """Whether every input record has been committed."""
-        committed = self.client.offsets(self.group)
+        committed = self.offsets()
         return all(
-            committed.get((self.input, partition), (-1,))[0] == end
+            committed.get((self.input, partition)) == end
             for partition, (_, end) in enumerate(self.client.bounds(self.input))
         )
