@@ -1,0 +1,35 @@
+# Every target sets up what it needs in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint chaos bench
+
+demo: .venv/with-demo
+	$(BIN)/streamsent demo $(ARGS)
+
+# Most tests wait on Kafka, so more workers than cores still pay.
+test: .venv/with-dev
+	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
+
+lint: .venv/with-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+chaos: .venv/with-dev
+	$(BIN)/python -u -m tests.chaos $(ARGS)
+
+# docs/benchmarks.md says what ARGS must name.
+bench: .venv/with-bench
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("streamsent needs Python 3.11 or later: make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+
+# Labelling a line compiles the scanner once, for every later process.
+.venv/with-%: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[$*]'
+	echo ready | $(BIN)/streamsent label > /dev/null
+	touch $@
