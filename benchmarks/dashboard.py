@@ -54,7 +54,7 @@ async def fill(kafka: Kafka, topics: int, minutes: int, live_minutes: int) -> in
             times = [datetime.fromtimestamp(second, UTC) for second in (end - size, end)]
             for topic, counts in enumerate((totals[minute] - totals[minute - size // 60]).tolist()):
                 window = Window(f"brand-{topic}", size, *times, *counts, *[0] * 7, True, minute)
-                records.append((window.key.encode(), encode(window)))
+                records.append((window.key.encode(), encode(window), []))
         records *= REVISIONS_A_MINUTE if minute >= minutes + 60 - live_minutes else 1
         await asyncio.gather(*await send_batches(producer, names[0], 0, records, end - 60))
         sent += len(records)

@@ -173,6 +173,6 @@ class AggregatingStage:
         self._metrics.trends = Trends(
             topics=[state.names[topic] for topic in state.tracked],
             windows=state.newest_complete(),
-            shifts=list(state.active.values()),
+            shifts=state.watch.active(),
             watermark=state.watermark,
         )

@@ -89,6 +89,10 @@ def _findings(
     yield "labels", _tallied(post.label for post in posts)
     undated = sum(post.created_at is None for post in posts)
     yield "undated", f"{undated:,} of {len(posts):,} posts, which are counted on arrival"
+    results = (decoder.decode(message.value) for message in messages)
+    read = (post for result in results if isinstance(result, list) for post in result)
+    if unread := [post.unread_time for post in read if post.unread_time]:
+        yield "bad times", f"{len(unread):,} are unreadable or ambiguous, such as {unread[0]!r}"
     if expired := sum(post.counted_at is None for post in posts):
         retention = format_duration(settings.windows.retention)
         yield (

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from itertools import starmap
 
 from streamsent.intake import Intake, Outcome
 from streamsent.labelling import Labeller
@@ -12,6 +13,7 @@ from streamsent.service.lifecycle import POLL_SECONDS, Session
 from streamsent.service.logs import log
 from streamsent.service.metrics import Metrics
 from streamsent.service.resume import find_start
+from streamsent.service.writer import Record
 from streamsent.settings import Output, Settings
 from streamsent.trends.evidence import Sampler
 from streamsent.trends.partials import Manifest, Partial, pack_within
@@ -82,8 +84,10 @@ class LabellingStage:
         await writer.begin()
         keys = [record.id.encode() for record in outcome.labelled.records]
         await writer.send_keyed("posts", keys, outcome.values)
-        for message, reject in outcome.rejects:
-            await self._send_reject(message, reject)
+        if outcome.rejects:
+            await writer.send_keyed(
+                "rejects", *zip(*starmap(self._reject, outcome.rejects), strict=True)
+            )
         for packed in pack_within(partial, writer.most_bytes["partials"]):
             await writer.send("partials", b"%d" % self._partition, packed)
         await self._session.commit(Bookmark(partial.until, self._settings.windows.step))
@@ -91,23 +95,22 @@ class LabellingStage:
         self._since, self._unsent_manifest = partial.until, None
         self._report(outcome)
 
-    async def _send_reject(self, message: Message, reject: Reject) -> None:
+    def _reject(self, message: Message, reject: Reject) -> Record:
         room = self._writer.most_bytes["rejects"] - _HEADER_BYTES
         if self._settings.privacy.omit_text:
             room = 0
         key = message.key and message.key[: room // 2]
         value = (message.value or b"")[: room - len(key or b"")]
-        headers = {
-            "reason": reject.reason,
-            "detail": reject.detail[:200],
-            "topic": self._settings.kafka.input,
-            "partition": self._partition,
-            "offset": message.offset,
-        }
+        headers = [
+            ("reason", reject.reason.encode()),
+            ("detail", reject.detail[:200].encode()),
+            ("topic", self._settings.kafka.input.encode()),
+            ("partition", b"%d" % self._partition),
+            ("offset", b"%d" % message.offset),
+        ]
         if (key, value) != (message.key, message.value or b""):
-            headers["cut"] = "true"
-        encoded = [(name, str(header).encode()) for name, header in headers.items()]
-        await self._writer.send("rejects", key, value, encoded)
+            headers.append(("cut", b"true"))
+        return key, value, headers
 
     def _report(self, outcome: Outcome) -> None:
         self._metrics.count(outcome, time.time())

@@ -11,7 +11,7 @@ from streamsent.errors import StreamsentError
 from streamsent.posts import Batch, Post, flat_message
 from streamsent.service import layout
 from streamsent.service.cluster import Producer, client_options, close, connect
-from streamsent.service.writer import send_batches
+from streamsent.service.writer import Record, send_batches
 from streamsent.settings import Kafka
 
 _NEW_INPUT_PARTITIONS = 6
@@ -32,7 +32,9 @@ class Publisher:
         async with asyncio.timeout(_SEND_SECONDS):
             sends = []
             for start in range(min(self._partitions, len(messages))):
-                share = zip(itertools.repeat(None), messages[start :: self._partitions])
+                share: list[Record] = [
+                    (None, each, []) for each in messages[start :: self._partitions]
+                ]
                 sends += await send_batches(
                     self._producer, self._topic, next(self._turn), share, arrival or time.time()
                 )

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ _MOST_RECORDS = 2**30
 """aiokafka's sequence numbers go wrong at 2**31, so a producer is replaced before that."""
 
 Headers = list[tuple[str, bytes]]
+Record = tuple[bytes | None, bytes, Headers]
 
 
 class Writer:
@@ -51,27 +53,36 @@ class Writer:
         sends, self._sends = self._sends, []
         await asyncio.gather(*sends)
 
-    async def send_keyed(self, output: Output, keys: list[bytes], values: list[bytes]) -> None:
+    async def send_keyed(
+        self,
+        output: Output,
+        keys: Sequence[Any],
+        values: Sequence[bytes],
+        headers: Sequence[Headers] = (),
+    ) -> None:
         """Sends each record to the partition that any Kafka client would choose for its key."""
+        if not keys:
+            return
         topic = self._kafka.name_of(output)
         partitions = len(await self._producer.partitions_for(topic))
         # Never a post's own time: Kafka refuses future timestamps and deletes old ones early.
         now = time.time()
-        chosen = partitions_of(keys, partitions)
+        chosen = partitions_of(keys if all(keys) else [key or b"" for key in keys], partitions)
         for partition in range(partitions):
             places = np.flatnonzero(chosen == partition).tolist()
             records = zip(
-                map(keys.__getitem__, places), map(values.__getitem__, places), strict=True
+                map(keys.__getitem__, places),
+                map(values.__getitem__, places),
+                map(headers.__getitem__, places) if headers else repeat([]),
+                strict=False,
             )
             self._sends += await send_batches(self._producer, topic, partition, records, now)
         self._records += len(keys)
 
-    async def send(
-        self, output: Output, key: bytes | None, value: bytes, headers: Headers | None = None
-    ) -> asyncio.Future[Any]:
+    async def send(self, output: Output, key: bytes | None, value: bytes) -> asyncio.Future[Any]:
         """For a few records at a time. The future gives the record's offset."""
         sent: asyncio.Future[Any] = await self._producer.send(
-            self._kafka.name_of(output), value, key, headers=headers
+            self._kafka.name_of(output), value, key
         )
         self._sends.append(sent)
         self._records += 1
@@ -82,17 +93,19 @@ async def send_batches(
     producer: Producer,
     topic: str,
     partition: int,
-    records: Iterable[tuple[bytes | None, bytes]],
+    records: Iterable[Record],
     now: float,
 ) -> list[asyncio.Future[Any]]:
     """Many times quicker than a send() for each record. Await every future that it returns."""
     timestamp = int(now * 1000)
     sends = []
     batch = producer.create_batch()
-    for key, value in records:
-        while batch.append(timestamp=timestamp, key=key, value=value) is None:
+    for key, value, headers in records:
+        # batch.append() is only this, and takes twice as long.
+        while batch._builder.append(batch._relative_offset, timestamp, key, value, headers) is None:
             sends.append(await producer.send_batch(batch, topic, partition=partition))
             batch = producer.create_batch()
+        batch._relative_offset += 1
     if batch.record_count():
         sends.append(await producer.send_batch(batch, topic, partition=partition))
     return sends

@@ -44,8 +44,6 @@ class Aggregator(Struct):
     watermark: float = 0
     oldest_counted: int = 0
     edge: int = -1
-    active: dict[str, Shift] = {}
-    """The record that started each shift that is still on."""
     shifts: list[Shift] = []
     expired: int = 0
     """Posts that came for a step before `oldest_counted`, since the last publication."""
@@ -139,7 +137,7 @@ class Aggregator(Struct):
             topic: " ".join(sorted(set(setup))) + ("" if len(setup) == len(distinct) else " some")
             for topic, setup in setups.items()
         }
-        self._announce(self.watch.track(digests, self.names))
+        self.shifts += self.watch.track(digests, self.names)
 
     def _move_clock(self, clock: float, live: bool) -> None:
         step = int(clock // self.windows.step)
@@ -157,15 +155,7 @@ class Aggregator(Struct):
         self.oldest_counted = max(self.oldest_counted, oldest)
         if (complete := int(self.watermark // step)) > self.windows.complete:
             self.windows.complete = complete
-            self._announce(self.watch.advance(complete, self.names))
-
-    def _announce(self, shifts: list[Shift]) -> None:
-        self.shifts += shifts
-        for shift in shifts:
-            if shift.state == "started":
-                self.active[shift.key] = shift
-            else:
-                del self.active[shift.key]
+            self.shifts += self.watch.advance(complete, self.names)
 
 
 def check_step(counted_with: int, given: int) -> None:

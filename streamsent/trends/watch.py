@@ -98,8 +98,9 @@ class Watch(Struct):
         self.shelves.settle(complete)
         return shifts
 
-    def active(self) -> set[tuple[int, ShiftKind]]:
-        return {(topic, kind) for topic, shifts in self.started.items() for kind in shifts}
+    def active(self) -> list[Shift]:
+        """The record that started each shift that is still on."""
+        return [shift for shifts in self.started.values() for shift in shifts.values()]
 
     def evidence(self, topic: int, names: Sequence[str]) -> Evidence | None:
         """What is being said of a topic now. It changes no state."""

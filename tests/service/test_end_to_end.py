@@ -82,11 +82,15 @@ def test_awkward_records_never_stop_the_stream(pipeline):
         pipeline.send([tweet(codec, "lovely " * 50)], compression_type=codec)
     transactional = client.producer(transactional_id=pipeline.group)
     transactional.init_transactions()
-    for name in ("aborted", "committed"):
+    ends = {
+        "aborted": transactional.abort_transaction,
+        "committed": transactional.commit_transaction,
+    }
+    for name, end in ends.items():
         transactional.begin_transaction()
         transactional.produce(pipeline.input, orjson.dumps(tweet(name, "fine")), partition=0)
         transactional.flush()
-        transactional.abort_transaction() if name == "aborted" else transactional.commit_transaction()
+        end()
     spread = [tweet(n, "zentro is good", now - n) for n in range(4000)]
     dated = [tweet("future", "good", 4_100_000_000), tweet("old", "good", 1_300_000_000)]
     pipeline.send([tweet("long", "word " * 5000), b"\xff\x00" * 200_000, *spread, *dated])

@@ -1,12 +1,14 @@
 """What would corrupt the counts stops the service; what only loses input is reported."""
 
 import asyncio
+import sys
 import time
 
+import orjson
 import pytest
 from aiokafka import TopicPartition
 
-from streamsent.demo.broker import free_port
+from streamsent.demo.broker import Broker, free_port
 from streamsent.service.bookmark import Bookmark
 from streamsent.service.cluster import connect
 from streamsent.service.writer import writing
@@ -14,6 +16,23 @@ from streamsent.settings import load_settings
 from tests.kit.client import eventually
 from tests.kit.posts import tweet, tweets
 from tests.kit.recount import Recount, last_records
+from tests.kit.replica import Pipeline
+
+STUCK_ONCE = """
+import asyncio
+from streamsent.cli import main
+from streamsent.service import lifecycle, writer
+
+async def hang(self):
+    if "posts" in self.most_bytes:
+        writer.Writer.flush = flush
+        await asyncio.Event().wait()
+    await flush(self)
+
+flush, writer.Writer.flush = writer.Writer.flush, hang
+lifecycle.TRANSACTION_SECONDS = 4
+main()
+"""
 
 
 @pytest.fixture
@@ -105,3 +124,46 @@ def test_an_internal_topic_that_could_expire_is_refused(pipeline):
 def test_an_unreachable_broker_is_one_line(pipeline):
     nowhere = {"bootstrap_servers": f"127.0.0.1:{free_port()}"}
     assert "the broker is unreachable" in pipeline.start(kafka=nowhere).refusal()
+
+
+def test_a_compacted_input_that_was_written_in_transactions(real_kafka, tmp_path):
+    eager_cleaner = {"log.cleaner.backoff.ms": 100}
+    with (
+        Broker(tmp_path / "kafka", properties=eager_cleaner) as broker,
+        Pipeline(broker.address, tmp_path, partitions=0) as pipeline,
+    ):
+        client = pipeline.client
+        eager = {"segment_ms": 1, "min_cleanable_dirty_ratio": 0, "delete_retention_ms": 0}
+        client.create(pipeline.input, cleanup_policy="compact", **eager)
+        producer = client.producer(transactional_id=pipeline.group)
+        producer.init_transactions()
+        for _ in range(2):
+            producer.begin_transaction()
+            producer.produce(pipeline.input, orjson.dumps(tweet("replaced", "good")), "a")
+            producer.commit_transaction()
+
+        # The cleaner removes the replaced posts, and on later rounds empties their last marker.
+        plain = client.producer()
+        for number in range(30):
+            key = str(number) if number else "a"
+            plain.produce(pipeline.input, orjson.dumps(tweet(number, "good")), key)
+            plain.flush()
+            time.sleep(0.1)
+        eventually(lambda: len(client.records(pipeline.input)) == 30)
+
+        replica = pipeline.start()
+        assert [post["id"] for post in pipeline.await_records("posts", 30)] == [
+            *map(str, range(30))
+        ]
+        assert not replica.events("partition restarting")
+        assert replica.metric("streamsent_missed_records_total") == 0
+
+
+def test_a_stuck_turn_is_restarted_and_loses_nothing(new_pipeline, tmp_path):
+    (tmp_path / "stuck.py").write_text(STUCK_ONCE)
+    pipeline = new_pipeline(partitions=1)
+    pipeline.send(tweets(50))
+    replica = pipeline.start([sys.executable, tmp_path / "stuck.py"])
+    assert replica.await_event("partition restarting")["cause"] == "TimeoutError"
+    assert replica.get("/healthz")[0] == 200
+    assert sorted(int(post["id"]) for post in pipeline.await_records("posts", 50)) == [*range(50)]
