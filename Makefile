@@ -20,9 +20,11 @@ lint: .venv/with-dev
 chaos: .venv/with-dev
 	$(BIN)/python -u -m tests.chaos $(ARGS)
 
-# docs/benchmarks.md says what ARGS must name.
-bench: .venv/with-bench
-	$(BIN)/python -m benchmarks.speed $(ARGS)
+# docs/benchmarks.md says what ARGS must name. The rivals need other versions of some libraries.
+bench:
+	$(PYTHON) -m venv build/bench
+	build/bench/bin/pip install --quiet --disable-pip-version-check -e '.[bench]'
+	build/bench/bin/python -m benchmarks.speed $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("streamsent needs Python 3.11 or later: make PYTHON=...")'

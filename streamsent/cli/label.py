@@ -32,6 +32,7 @@ def label(
     from streamsent.labelling import Labeller
     from streamsent.model import load_model
     from streamsent.posts import Post, spreadsheet
+    from streamsent.records import encode_lines
     from streamsent.settings import load_settings
 
     settings = load_settings(config, {"model.path": model})
@@ -44,8 +45,8 @@ def label(
         out.write(spreadsheet.HEADER)
 
     def write(posts: list[Post]) -> None:
-        labelled = labeller.label(posts)
-        out.write(spreadsheet.csv_rows(labelled.records) if as_csv else labelled.lines())
+        records = labeller.label(posts).records
+        out.write(spreadsheet.csv_rows(records) if as_csv else encode_lines(records))
         out.flush()
 
     # Scoring releases the GIL, so the next batch is read meanwhile. At the usual switch interval

@@ -83,6 +83,7 @@ def _from_number(number: float) -> datetime:
     raise ValueError
 
 
+@lru_cache(maxsize=1024)  # A busy stream repeats each second many times.
 def _from_text(text: str, day_first: bool | None) -> datetime:
     if len(text) > _LONGEST:
         raise ValueError

@@ -36,7 +36,7 @@ async def serve(settings: Settings, stop: asyncio.Event) -> None:
     gc.set_threshold(50_000)
 
     metrics = Metrics(labeller.manifest)
-    turns = asyncio.Semaphore(labelling_stage.BATCHES_AT_ONCE)
+    turns = asyncio.Semaphore(labelling_stage.TRANSACTIONS_AT_ONCE)
     label = partial(LabellingStage, settings, labeller, metrics, turns)
     aggregate = partial(AggregatingStage, settings, metrics)
     jobs = {

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 
+import msgspec
 from aiokafka import TopicPartition
 
 from streamsent.errors import StreamsentError
@@ -12,7 +13,7 @@ from streamsent.intake import Intake
 from streamsent.labelling import Labeller
 from streamsent.model import load_model
 from streamsent.posts import Decoder
-from streamsent.records import Message
+from streamsent.records import Message, PostRecord
 from streamsent.service import layout
 from streamsent.service.bookmark import Bookmark
 from streamsent.service.cluster import Admin, connect
@@ -79,9 +80,10 @@ def _findings(
     messages: list[Message], labeller: Labeller, settings: Settings
 ) -> Iterable[tuple[str, str]]:
     decoder = Decoder(settings.fields)
-    intake = Intake(decoder, labeller, "sample", layout.MOST_MESSAGE_BYTES)
-    outcome = intake.take(messages, time.time())
-    posts = outcome.labelled.records
+    intake = Intake(settings, labeller, "sample", layout.MOST_MESSAGE_BYTES)
+    outcome = intake.new_outcome()
+    intake.take(messages, time.time(), outcome)
+    posts = [msgspec.json.decode(value, type=PostRecord) for value in outcome.values]
     yield "formats", _tallied(decoder.shape_of(message.value) for message in messages)
     yield "skipped", _tallied(outcome.skips.elements())
     yield "rejected", _tallied(f"{why.reason} ({why.detail})" for _, why in outcome.rejects)

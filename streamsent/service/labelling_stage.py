@@ -1,4 +1,4 @@
-"""The first stage: one transaction holds a batch's posts, rejects, partial and offset."""
+"""The first stage: one transaction holds posts, rejects, their partial and the offset."""
 
 import asyncio
 import time
@@ -6,7 +6,7 @@ from itertools import starmap
 
 from streamsent.intake import Intake, Outcome
 from streamsent.labelling import Labeller
-from streamsent.posts import Decoder, Reject
+from streamsent.posts import Reject
 from streamsent.records import Message
 from streamsent.service.bookmark import Bookmark
 from streamsent.service.lifecycle import POLL_SECONDS, Session
@@ -15,13 +15,14 @@ from streamsent.service.metrics import Metrics
 from streamsent.service.resume import find_start
 from streamsent.service.writer import Record
 from streamsent.settings import Output, Settings
-from streamsent.trends.evidence import Sampler
 from streamsent.trends.partials import Manifest, Partial, pack_within
 
 OUTPUTS: tuple[Output, ...] = ("posts", "rejects", "partials")
-BATCHES_AT_ONCE = 6
+TRANSACTIONS_AT_ONCE = 6
 """Across partitions. It bounds memory, and how long the event loop is kept from heartbeats."""
 
+_MOST_BATCHES, _MOST_BYTES = 16, 4 << 20
+"""In one transaction."""
 _COMMIT_SECONDS = 0.1
 _CLOCK_SECONDS = 2
 _HEADER_BYTES = 1024
@@ -41,8 +42,7 @@ class LabellingStage:
         topic, self._partition = session.reader.partition
         source = f"{topic}-{self._partition}"
         most_bytes = session.writer.most_bytes["posts"]
-        self._intake = Intake(Decoder(settings.fields), labeller, source, most_bytes)
-        self._sampler = Sampler(settings.windows.step)
+        self._intake = Intake(settings, labeller, source, most_bytes)
         self._unsent_manifest: Manifest | None = labeller.manifest
         self._batched_at = -float("inf")
         self._behind = False
@@ -59,15 +59,26 @@ class LabellingStage:
         if batch or time.monotonic() - self._batched_at > _CLOCK_SECONDS:
             async with self._turns:
                 self._batched_at = time.monotonic()
-                self._behind = bool(batch) and await self._reader.fill(batch)
-                await self._commit(batch)
+                await self._commit(await self._label(batch))
 
     def close(self) -> None:
         """It shows nothing that would outlive its session."""
 
-    async def _commit(self, batch: list[Message]) -> None:
+    async def _label(self, batch: list[Message]) -> Outcome:
+        """Reads on in a backlog, since a transaction costs as much as hundreds of posts."""
+        outcome = self._intake.new_outcome()
+        self._behind = bool(batch)
+        for _ in range(_MOST_BATCHES):
+            if not self._behind or outcome.size > _MOST_BYTES:
+                break
+            self._behind = await self._reader.fill(batch)
+            if batch:
+                self._intake.take(batch, time.time(), outcome)
+                batch.clear()
+        return outcome
+
+    async def _commit(self, outcome: Outcome) -> None:
         reader, writer = self._reader, self._writer
-        outcome = self._intake.take(batch, time.time())
         live = reader.position == reader.end
         partial = Partial(
             partition=self._partition,
@@ -76,14 +87,13 @@ class LabellingStage:
             until=reader.position,
             clock=float(outcome.arrivals.max(initial=reader.fetched_at if live else 0)),
             live=live,
-            counts=outcome.labelled.counts(),
-            samples=self._sampler.take(outcome.labelled),
+            counts=outcome.counts.total(),
+            samples=outcome.samples,
             manifest=self._unsent_manifest,
         )
 
         await writer.begin()
-        keys = [record.id.encode() for record in outcome.labelled.records]
-        await writer.send_keyed("posts", keys, outcome.values)
+        await writer.send_keyed("posts", outcome.keys, outcome.values)
         if outcome.rejects:
             await writer.send_keyed(
                 "rejects", *zip(*starmap(self._reject, outcome.rejects), strict=True)

@@ -21,7 +21,6 @@ from streamsent.posts import RejectReason, SkipReason
 from streamsent.records import LABELS, SHIFT_KINDS, Shift, Window
 from streamsent.service.logs import log
 from streamsent.settings import format_duration
-from streamsent.trends.batch import UNCOUNTED
 from streamsent.trends.partials import Manifest
 from streamsent.trends.tally import COLUMNS
 
@@ -62,8 +61,8 @@ class Metrics(Collector):
         self._messages["labelled", ""] += outcome.labelled_messages
         self._messages.update({("skipped", reason): n for reason, n in outcome.skips.items()})
         self._messages.update(("rejected", reject.reason) for _, reject in outcome.rejects)
-        self._posts += outcome.labelled.totals(len(self._posts))
-        self.count_expired(int((outcome.labelled.steps == UNCOUNTED).sum()))
+        self._posts += outcome.totals
+        self.count_expired(outcome.expired)
         latencies = now - outcome.arrivals
         buckets = np.searchsorted(_LATENCY_BOUNDS, latencies)
         self._latencies += np.bincount(buckets, minlength=len(_LATENCY_BOUNDS))

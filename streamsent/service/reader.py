@@ -3,32 +3,22 @@
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
 
 from aiokafka import TopicPartition
-from aiokafka.consumer.fetcher import PartitionRecords
-from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
 
 from streamsent.records import Message
+from streamsent.service import unpacking
 from streamsent.service.cluster import Consumer, client_options, close
 from streamsent.settings import Kafka
 
 _FETCH_BYTES = 1 << 20
 _FETCH_WAIT_SECONDS = 1
 _STALL_SECONDS = 15
-_MOST_RECORDS = 8_000
-_MOST_BYTES = 4 << 20
+_MOST_RECORDS = 1_000
+"""Few enough for a batch's posts to stay in the processor's cache while it is labelled."""
+_MOST_BYTES = 2 << 20
 
-
-def _is_abort_marker(_: object, batch: Any) -> bool:
-    marker = next(batch, None)
-    return marker is not None and bool(ControlRecord.parse(marker.key) == ABORT_MARKER)
-
-
-# Compaction leaves empty control batches behind, on which aiokafka raises, at every try.
-PartitionRecords._contains_abort_marker = _is_abort_marker
-# The compiled record has every field that is read here; copying it costs a tenth of the service.
-PartitionRecords._consumer_record = lambda _self, _partition, record: record
+unpacking.install()
 
 
 class Reader:
@@ -111,6 +101,7 @@ async def reading(kafka: Kafka, partition: TopicPartition) -> AsyncIterator[Read
         isolation_level="read_committed",
         auto_offset_reset="none",
         enable_auto_commit=False,
+        check_crcs=False,  # unpacking.py does that.
         fetch_max_wait_ms=_FETCH_WAIT_SECONDS * 1000,
         max_partition_fetch_bytes=_FETCH_BYTES,
         consumer_timeout_ms=10 * _FETCH_WAIT_SECONDS * 1000,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from streamsent.records import PostRecord, encode_lines
+from streamsent.records import PostRecord
 from streamsent.trends.tally import COLUMNS, REPOSTS, SCORE, Counts, Ints, cells_of
 
 UNCOUNTED = -1
@@ -21,9 +21,6 @@ class Labelled:
     # One entry for each membership of a post in a topic. Topic 0 is _all.
     member_posts: Ints
     member_topics: Ints
-
-    def lines(self) -> bytes:
-        return encode_lines(self.records)
 
     def counts(self) -> Counts:
         counted = self.steps[self.member_posts] != UNCOUNTED

@@ -75,11 +75,12 @@ class Client:
         def ask(spec):
             places = [kafka.TopicPartition(topic, p) for p in range(self.partitions(topic))]
             answers = self.admin.list_offsets(dict.fromkeys(places, spec))
+            # A new partition is listed a moment before its leader answers for it.
+            assert not any(answer.exception() for answer in answers.values())
             return [answers[place].result().offset for place in places]
 
-        return list(
-            zip(ask(admin.OffsetSpec.earliest()), ask(admin.OffsetSpec.latest()), strict=True)
-        )
+        ends = admin.OffsetSpec.earliest(), admin.OffsetSpec.latest()
+        return eventually(lambda: list(zip(*map(ask, ends), strict=True)))
 
     def producer(self, **options):
         options = {key.replace("_", "."): value for key, value in options.items()}
