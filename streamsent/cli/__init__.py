@@ -2,7 +2,8 @@
 
 import sys
 
-from streamsent.cli import dashboard, demo, evaluate, kafka, label, models, replay  # noqa: F401  (they register their commands)
+# Importing a module registers its commands.
+from streamsent.cli import dashboard, demo, evaluate, explain, kafka, label, replay, train  # noqa: F401
 from streamsent.cli.app import app
 from streamsent.errors import StreamsentError
 

@@ -4,12 +4,13 @@ import json
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from streamsent.cli.app import Config, app
 from streamsent.cli.reading import LabelledInputs, reads_files
+from streamsent.cli.train import Training
 from streamsent.errors import UsageError
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 @reads_files
 def evaluate(
     inputs: LabelledInputs,
+    training: Training,
     models: Annotated[
         list[str] | None,
         Option(
@@ -33,49 +35,36 @@ def evaluate(
     ] = None,
     vader: Annotated[bool, Option("--vader", help="Score VADER beside it.")] = False,
     textblob: Annotated[bool, Option("--textblob", help="Score TextBlob beside it.")] = False,
-    classes: Annotated[
-        int | None, Option(min=2, max=3, help="2 leaves neutral out, as a post and as an answer.")
-    ] = None,
     folds: Annotated[
         int | None, Option(min=2, metavar="K", help="Cross-validate training on these posts.")
     ] = None,
-    algorithm: Annotated[
-        Literal["maxent", "svm", "naive-bayes", "binarised-nb", "bernoulli-nb"] | None,
-        Option(help="What --folds trains. Default: maxent."),
-    ] = None,
-    start: Annotated[
-        str | None, Option("--from", metavar="MODEL", help="Let --folds adapt this model instead.")
-    ] = None,
     config: Config = None,
 ) -> None:
-    """Score models on labelled posts."""
-    from streamsent import training
+    """Score models on labelled posts. With --folds, it takes the flags of train."""
     from streamsent.model import Model, load_model
     from streamsent.settings import load_settings
     from streamsent.text import Topics
+    from streamsent.training import without_repeats
     from streamsent.training.evaluation import measure
     from streamsent.training.evaluation_methods import Exam
     from streamsent.training.evaluation_tables import notes
 
     settings = load_settings(config)
-    if (algorithm or start) and not folds:
-        raise UsageError("--algorithm and --from need --folds")
-    if algorithm and start:
-        raise UsageError("--algorithm cannot go with --from, which keeps that model's own options")
+    if not folds and training != Training(classes=training.classes):
+        raise UsageError(
+            "flags that say what to train, such as --algorithm and --from, need --folds"
+        )
     if report:
         _check_target(report, inputs.paths)
     paths: list[str | None] = [*models] if models else [] if folds else [settings.model.path]
     loaded = {path: load_model(path) for path in paths}
-    base = load_model(start) if start else None
+    topics = Topics(settings.topics)
+    fitter = training.fitter(topics)
 
     def fit(texts: list[str], labels: list[str], held_out: list[str]) -> Model:
-        fresh = training.without_repeats(texts, labels, held_out)
-        if base:
-            return training.adapt(base, *fresh)
-        return training.train(*fresh, training.Recipe(algorithm or "maxent"))
+        return fitter(*without_repeats(texts, labels, held_out, training.keep_repeats))
 
-    topics = Topics(settings.topics)
-    exam = Exam.of(*inputs.labelled(settings.fields), polar=classes == 2, topics=topics)
+    exam = Exam.of(*inputs.labelled(settings.fields), polar=training.classes == 2, topics=topics)
     methods = [_cross_validate(exam, fit, folds)] if folds else []
     methods += [exam.by_model(model, path) for path, model in loaded.items()]
     methods += [exam.by_vader()] if vader else []
