@@ -18,7 +18,7 @@ from streamsent.settings import Settings
 from streamsent.trends.aggregator import Aggregator
 from streamsent.trends.packing import unpack
 from streamsent.trends.partials import Partial
-from tests.chaos.feed import Feed, fate
+from tests.chaos.feed import BRANDS, Feed, fate
 from tests.chaos.rigged import read_journals, trap_file
 from tests.kit.client import eventually
 from tests.kit.posts import TOPICS
@@ -27,6 +27,12 @@ from tests.kit.replica import Pipeline
 
 STEP, SIZES = 5, (5, 30)
 _PATIENCE = 90
+
+
+def _comparable(shifts):
+    """The last brand comes and goes, and its evidence depends on whether it was then set up."""
+    blank = {"terms": [], "examples": []}
+    return [shift | blank if shift["topic"] == BRANDS[-1] else shift for shift in shifts]
 
 
 class Rig:
@@ -156,7 +162,9 @@ class Rig:
         wrong["lost"], wrong["twice"] = int((seen < due).sum()), int((seen > due).sum())
         wrong["wrong windows"] = len(recount.wrong(windows, until=end))
         if not wrong["replicas that gave up"]:
-            wrong["wrong shifts"] = int(shifts != self._shifts_without_crashes())
+            wrong["wrong shifts"] = int(
+                _comparable(shifts) != _comparable(self._shifts_without_crashes())
+            )
         rejects = int(seen.sum()) - posts
         checked = {"posts": posts, "rejects": rejects, "windows": len(windows)}
         return checked | {"shift records": len(shifts)}, dict(wrong)
