@@ -1,0 +1,1 @@
+"""The recipe for the bundled models: a transformer teaches, and linear models learn."""
