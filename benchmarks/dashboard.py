@@ -1,6 +1,6 @@
 """Times the dashboard's opening on a week of windows in real Kafka, and `replay --report`.
 
-    python benchmarks/dashboard.py [--topics 100] [--days 7] [--live-minutes 60]
+    python -m benchmarks.dashboard [--topics 100] [--days 7] [--live-minutes 60]
 
 The log holds every 1m, 15m and 1h window once, and those of the last minutes 30 times, as a live
 service revises them every 2 s. It needs the dev extra, and chromium on PATH.

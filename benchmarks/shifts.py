@@ -1,6 +1,6 @@
 """How often the shift detector cries wolf, and how soon it sees a crisis.
 
-    python benchmarks/shifts.py [--seed N] [--airline FILE]
+    python -m benchmarks.shifts [--seed N] [--airline FILE]
 
 The simulation feeds counts to the detector, so it takes every label to be right. The backtest
 sends the "Twitter US Airline Sentiment" posts, as JSON lines, through the default model.
@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
+from benchmarks.corpus import AIRLINES
 from streamsent.labelling import Labeller
 from streamsent.model import load_model
 from streamsent.posts import ReadOptions, read_posts
@@ -31,14 +32,6 @@ MONTH = 30 * DAY
 FIRST_MINUTE = 20_000 * DAY
 DEADLINES = {300: 10, 30: 10, 3: 60, 0.3: 16 * 60}
 """For each rate, in posts a minute, the minutes within which a crisis should be caught."""
-AIRLINES = {
-    "American": ["@AmericanAir", "american airlines"],
-    "JetBlue": ["jetblue"],
-    "Southwest": ["@SouthwestAir", "southwest"],
-    "United": ["@united", "united airlines"],
-    "US Airways": ["usairways", "us airways"],
-    "Virgin America": ["virgin america"],
-}
 
 
 @dataclass(frozen=True)
