@@ -19,8 +19,15 @@ from streamsent.settings import Kafka
 # aiokafka logs each retry, some with record contents. The service logs each outcome itself.
 quiet("aiokafka")
 
-KAFKA_FAILURES = (errors.KafkaError, OSError, AssertionError, asyncio.InvalidStateError)
-"""How aiokafka fails. Fencing can show as a failed assertion, and TimeoutError is an OSError."""
+KAFKA_FAILURES = (
+    errors.KafkaError,
+    errors.ConsumerStoppedError,
+    OSError,  # TimeoutError is one.
+    # Being fenced in the middle of a transaction can show as any of these.
+    errors.IllegalOperation,
+    AssertionError,
+    asyncio.InvalidStateError,
+)
 
 _CONNECT_SECONDS = 8
 _CLOSE_SECONDS = 1

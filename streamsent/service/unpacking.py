@@ -4,6 +4,7 @@ import struct
 from typing import Any
 
 import google_crc32c
+from aiokafka import conn
 from aiokafka.consumer import fetcher
 from aiokafka.errors import CorruptRecordException
 from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
@@ -38,6 +39,7 @@ def _is_abort_marker(_: object, batch: Any) -> bool:
 
 def install() -> None:
     """Checksums are then verified whatever a consumer's `check_crcs`."""
+    conn.READER_LIMIT = 4 << 20  # Or the socket is paused and resumed many times in each fetch.
     fetcher.MemoryRecords = _CheckedBatches
     fetcher.PartitionRecords._contains_abort_marker = _is_abort_marker
     # The compiled record has every field that is read; copying it costs a tenth of the service.
