@@ -1,8 +1,10 @@
 """A table's rows as posts."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
+from operator import itemgetter
+from typing import Any
 
 from streamsent.errors import UsageError
 from streamsent.posts import columns, tables
@@ -19,6 +21,7 @@ from streamsent.posts.tables import Cells, Layout
 from streamsent.posts.times import is_ambiguous, read_time, shows_day_first
 
 _BLANKS = frozenset(("", "NA", "N/A", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N"))
+_LONGEST_BLANK = max(map(len, _BLANKS))
 _TRUE = frozenset(("true", "1", "yes", "y", "t", "wahr", "vrai", "verdadero"))
 _ID_AS_FLOAT = re.compile(r"(\d{1,15})\.0|\d+\.0|\d(?:[.,]\d+)?[eE]\+\d+")
 
@@ -61,19 +64,18 @@ class Table:
         """Each row's result, and its label if the table was opened for labels."""
         rejects = self._even_out(rows)
         texts = self._cells("text", rows)
-        ids = [
-            _exact_id(id) if id and ("." in id or "+" in id) else id
-            for id in self._values("id", rows)
-        ]
+        ids = self._values("id", rows)
+        if "." in (joined := "".join(filter(None, ids))) or "+" in joined:
+            ids = [id and _exact_id(id) for id in ids]
         reposts: Iterable[bool] = repeat(False)
         if "repost" in self._columns:
             reposts = [cell.lower() in _TRUE for cell in self._cells("repost", rows)]
         times = self._times(lines, rows)
         langs, authors = self._values("lang", rows), self._values("author", rows)
         posts = map(make_post, ids, texts, times, langs, authors, reposts)
-        results: list[Result] = [
-            [post] if len(post.text) <= MAX_TEXT_CHARS else TEXT_TOO_LONG for post in posts
-        ]
+        results: list[Any] = [[post] for post in posts]
+        if max(map(len, texts)) > MAX_TEXT_CHARS:
+            results = [TEXT_TOO_LONG if len(r[0].text) > MAX_TEXT_CHARS else r for r in results]
         for at, reject in rejects.items():
             results[at] = reject
         return results, self._cells("label", rows) if "label" in self._columns else None
@@ -95,13 +97,15 @@ class Table:
         return rejects
 
     def _cells(self, role: str, rows: list[Cells]) -> list[str]:
-        at = self._columns[role]
-        return [cells[at].strip() for cells in rows]
+        return list(map(str.strip, map(itemgetter(self._columns[role]), rows)))
 
-    def _values(self, role: str, rows: list[Cells]) -> list[str | None]:
+    def _values(self, role: str, rows: list[Cells]) -> Sequence[str | None]:
         if role not in self._columns:
             return [None] * len(rows)
-        return [None if cell in _BLANKS else cell for cell in self._cells(role, rows)]
+        cells = self._cells(role, rows)
+        if min(map(len, cells)) > _LONGEST_BLANK or _BLANKS.isdisjoint(cells):
+            return cells
+        return [None if cell in _BLANKS else cell for cell in cells]
 
     def _times(self, lines: list[int], rows: list[Cells]) -> Iterable[object]:
         times = self._values("time", rows)
@@ -116,8 +120,10 @@ class Table:
             return times
         return [read_time(time, self._day_first) or time for time in times]
 
-    def _find_date_order(self, lines: list[int], times: list[str | None]) -> bool | None:
+    def _find_date_order(self, lines: list[int], times: Sequence[str | None]) -> bool | None:
         """One date such as 13/04/2025, anywhere in the file, settles all the others."""
+        if "".join(map(itemgetter(slice(3)), filter(None, times))).isalnum():
+            return None
         doubtful = [(at, time) for at, time in enumerate(times) if time and not time[:3].isalnum()]
         if (day_first := shows_day_first(time for _, time in doubtful)) is not None:
             return day_first
