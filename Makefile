@@ -30,8 +30,8 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("streamsent needs Python 3.11 or later: make PYTHON=...")'
 	$(PYTHON) -m venv .venv
 
-# Labelling a line compiles the scanner once, for every later process.
+# The warm-up compiles the Numba code once, for every later process.
 .venv/with-%: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[$*]'
-	echo ready | $(BIN)/streamsent label > /dev/null
+	$(BIN)/python -m streamsent.service.warm_up
 	touch $@

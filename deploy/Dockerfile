@@ -12,7 +12,7 @@ RUN python -m venv /opt/streamsent \
     && pip install --no-cache-dir --constraint constraints.txt ".[dashboard]" \
     && pip uninstall --yes pip
 RUN install -m 755 deploy/image/entrypoint /opt/streamsent/bin/entrypoint \
-    && NUMBA_CACHE_DIR=/opt/streamsent/compiled python deploy/image/precompile.py
+    && NUMBA_CACHE_DIR=/opt/streamsent/compiled python -m streamsent.service.warm_up
 
 FROM base
 COPY --from=build /opt/streamsent /opt/streamsent

@@ -52,7 +52,8 @@ def run_demo(given: Settings, listener: socket.socket, duration: float | None) -
             _say(f"Kafka      {broker.address}\nMetrics    http://{HOST}:{port}/metrics")
             work = partial(_with_kafka, config, folder, listener)
         _say(f"Dashboard  {address(listener)}")
-        _say(f"The posts are invented. In {CRISIS_AFTER_SECONDS} s, watch zentro. Ctrl-C stops.\n")
+        _say(f"The posts are invented. In {CRISIS_AFTER_SECONDS} s, watch zentro. Ctrl-C stops.")
+        _say("A first run compiles for some 20 s before the figures come.\n")
         run_until_signal(lambda stop: until_stopped(work(), stop, duration))
 
 

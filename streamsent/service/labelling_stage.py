@@ -21,7 +21,7 @@ OUTPUTS: tuple[Output, ...] = ("posts", "rejects", "partials")
 TRANSACTIONS_AT_ONCE = 6
 """Across partitions. It bounds memory, and how long the event loop is kept from heartbeats."""
 
-_MOST_BATCHES, _MOST_BYTES = 16, 4 << 20
+_MOST_BATCHES, _MOST_BYTES = 16, 3 << 20
 """In one transaction."""
 _COMMIT_SECONDS = 0.1
 _CLOCK_SECONDS = 2
@@ -94,6 +94,7 @@ class LabellingStage:
 
         await writer.begin()
         await writer.send_keyed("posts", outcome.keys, outcome.values)
+        outcome.keys, outcome.values = [], []  # The producer has its own copy, and a commit waits.
         if outcome.rejects:
             await writer.send_keyed(
                 "rejects", *zip(*starmap(self._reject, outcome.rejects), strict=True)

@@ -1,8 +1,9 @@
-"""Runs the compiled code once before it is needed."""
+"""Runs the compiled code once before it is needed. As a program, it fills Numba's cache."""
 
 from datetime import UTC, datetime, timedelta
 
 from streamsent.labelling import Labeller
+from streamsent.model import load_model
 from streamsent.posts import Post
 from streamsent.replay import replay
 from streamsent.service.partitioner import partitions_of
@@ -18,3 +19,8 @@ def warm_up(labeller: Labeller, settings: Settings) -> None:
     aggregator.watch.evidence(0, aggregator.names)
     aggregator.newest_complete()
     partitions_of([b"key"], 1)
+
+
+if __name__ == "__main__":
+    with_topic = Settings.model_validate({"topics": {"zentro": ["zentro"]}})
+    warm_up(Labeller(load_model(), with_topic), with_topic)
