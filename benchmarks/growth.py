@@ -1,5 +1,6 @@
 """How cost grows with each side of the job: python -m benchmarks.growth DATA [--only PART]."""
 
+import random
 import time
 from itertools import cycle, islice
 from pathlib import Path
@@ -123,9 +124,23 @@ def commands(running: Bench, texts: list[str]) -> None:
                 row(name, f"{usage.seconds:6.1f} s {usage.megabytes:5.0f} MB")
 
 
+def training(running: Bench, texts: list[str]) -> None:
+    """train, whole process, on a million different tweets, each spliced from two real ones"""
+    chance, halves = random.Random(0), [text.split() for text in texts]
+    pairs = (chance.sample(halves, 2) for _ in range(1_000_000))
+    spliced = [" ".join(a[: len(a) // 2] + b[len(b) // 2 :]) for a, b in pairs]
+    rows = zip(spliced, load_model().predict(spliced), strict=True)
+    file = running.folder / "labelled.jsonl"
+    file.write_bytes(b"\n".join(orjson.dumps({"text": t, "label": label}) for t, label in rows))
+    for algorithm in ("maxent", "naive-bayes"):
+        out = ["--algorithm", algorithm, "--out", running.folder / algorithm]
+        usage = whole_process([*COMMAND, "train", file, *out])
+        row(algorithm, f"{usage.seconds:6.1f} s {usage.megabytes:5.0f} MB")
+
+
 def main(data: Path, only: list[str] | None = None) -> None:
     with bench() as running:
-        parts = [service, ten_million, aggregator, commands]
+        parts = [service, ten_million, aggregator, commands, training]
         run_chosen(parts, only, running, corpus.tweet_texts(data))
 
 

@@ -12,7 +12,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     # Typer's tracebacks show local variables, which hold secrets and post text.
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
 Config = Annotated[
