@@ -16,7 +16,7 @@ _FETCH_WAIT_SECONDS = 1
 _STALL_SECONDS = 15
 _MOST_RECORDS = 1_000
 """Few enough for a batch's posts to stay in the processor's cache while it is labelled."""
-_MOST_BYTES = 2 << 20
+_MOST_BYTES = 4 << 20
 
 unpacking.install()
 

@@ -18,7 +18,7 @@ class _CheckedBatches:
     """aiokafka works out checksums in software, which is a seventh of a full tweet's cost."""
 
     def __init__(self, data: bytes) -> None:
-        self._data, self._end, self._batches = data, 0, MemoryRecords(data)
+        self._data, self._end, self._batches = memoryview(data), 0, MemoryRecords(data)
         self.has_next, self.size_in_bytes = self._batches.has_next, self._batches.size_in_bytes
 
     def next_batch(self) -> Any:
