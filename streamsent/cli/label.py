@@ -51,7 +51,7 @@ def label(
 
     # Scoring releases the GIL, so the next batch is read meanwhile. At the usual switch interval
     # the reader would finish that batch before the writer had begun.
-    sys.setswitchinterval(0.00002)
+    sys.setswitchinterval(0.0002)
     with ThreadPoolExecutor(1) as writer:
         written = writer.submit(out.flush)
         for batch in inputs.batches(settings.fields, with_bar=not out.isatty()):
