@@ -11,8 +11,9 @@ COPY . .
 RUN python -m venv /opt/streamsent \
     && pip install --no-cache-dir --constraint constraints.txt ".[dashboard]" \
     && pip uninstall --yes pip
+# -P has Python compile the installed package, and not the source in this folder.
 RUN install -m 755 deploy/image/entrypoint /opt/streamsent/bin/entrypoint \
-    && NUMBA_CACHE_DIR=/opt/streamsent/compiled python -m streamsent.service.warm_up
+    && NUMBA_CACHE_DIR=/opt/streamsent/compiled python -P -m streamsent.service.warm_up
 
 FROM base
 COPY --from=build /opt/streamsent /opt/streamsent
