@@ -1,16 +1,14 @@
 """The public data sets, and how each is split. No test text, or copy of one, is learnt from."""
 
-import gzip
 import html
-import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from sklearn.model_selection import StratifiedKFold, train_test_split
 
+from recipe.corpus import read as read_rows
 from streamsent.training import without_repeats
 from streamsent.training.evaluation_methods import Exam
 
@@ -56,11 +54,6 @@ class Split:
 
 def apart(train: Examples, test: Examples) -> Split:
     return Split(Examples(*without_repeats(train.texts, train.labels, test.texts)), test)
-
-
-def read_rows(folder: Path, name: str) -> list[dict[str, Any]]:
-    with gzip.open(folder / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return list(map(json.loads, lines))
 
 
 def read(folder: Path, name: str) -> Examples:

@@ -61,7 +61,10 @@ class Table:
                 yield lines, rows
 
     def read(self, lines: list[int], rows: list[Cells]) -> tuple[list[Result], list[str] | None]:
-        """Each row's result, and its label if the table was opened for labels."""
+        """Each row's result, and its label if the table was opened for labels.
+
+        Most columns need no repair, so each is first tested whole, which is quicker than by cell.
+        """
         rejects = self._even_out(rows)
         texts = self._cells("text", rows)
         ids = self._values("id", rows)

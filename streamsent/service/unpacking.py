@@ -1,4 +1,4 @@
-"""Changes to how aiokafka unpacks a fetch. They are why its version is pinned."""
+"""Changes to how aiokafka receives and unpacks a fetch. They rely on its pinned version."""
 
 import struct
 from typing import Any
